@@ -1,17 +1,17 @@
 """Teaches LightGBM's Python package the new boosting type. Other types pass through untouched."""
 
 import ctypes
-import functools
 import threading
 from collections.abc import Callable
 from typing import Any
 
 from lightgbm import Booster, Dataset, LGBMModel, basic, dask
 
-from adagbdt_ext import _native, records
+from adagbdt_ext import _native, records, tables
 from adagbdt_ext import params as rules
 from adagbdt_ext.leverage import install_leverage
 from adagbdt_ext.shards import train_with_shared_classes
+from adagbdt_ext.wrapping import wrap
 
 _lock = threading.Lock()
 _registered = False
@@ -24,26 +24,17 @@ def register() -> None:
         if _registered:
             return
         _native.kernels()  # raises for an unknown LightGBM build before anything is changed
-        _wrap(basic, "_param_dict_to_str", _spell_params)
-        _wrap(Booster, "__init__", _create)
-        _wrap(Booster, "reset_parameter", _reset_parameter)
-        _wrap(Booster, "model_from_string", _reload)
-        _wrap(Booster, "__getstate__", _state)
-        _wrap(Booster, "__deepcopy__", _copy)
+        wrap(basic, "_param_dict_to_str", _spell_params)
+        wrap(Booster, "__init__", _create)
+        wrap(Booster, "reset_parameter", _reset_parameter)
+        wrap(Booster, "model_from_string", _reload)
+        wrap(Booster, "__getstate__", _state)
+        wrap(Booster, "__deepcopy__", _copy)
         for estimator in (LGBMModel, dask.DaskLGBMClassifier, dask.DaskLGBMRegressor, dask.DaskLGBMRanker):
-            _wrap(estimator, "__getstate__", _estimator_state)
-        _wrap(dask, "_train", train_with_shared_classes)
+            wrap(estimator, "__getstate__", _estimator_state)
+        wrap(dask, "_train", train_with_shared_classes)
+        tables.install()
         _registered = True
-
-
-def _wrap(owner: Any, name: str, hook: Callable[..., Any]) -> None:
-    stock = getattr(owner, name)
-
-    @functools.wraps(stock)
-    def wrapper(*args: Any, **kwargs: Any) -> Any:
-        return hook(stock, *args, **kwargs)
-
-    setattr(owner, name, wrapper)
 
 
 def _spell_params(stock: Callable[..., str], data: dict[str, Any] | None) -> str:

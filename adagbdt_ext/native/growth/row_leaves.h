@@ -28,13 +28,16 @@ class RowLeaves {
   void add_scores(const std::vector<double>& values, double* score, int threads) const;
   std::vector<std::vector<int>> rows_by_leaf() const;
 
- private:
-  void reserve(int rows, int leaves);
-  void* at(int row) const { return numbers_.data() + static_cast<size_t>(row) * (wide_ ? 2 : 1); }
+  // Calls body with each row's leaf number, one or two bytes wide. Leaf i has the number stored_as()[i].
   template <typename Body>
   void with_numbers(const Body& body) const {
     wide_ ? body(static_cast<uint16_t*>(at(0))) : body(static_cast<uint8_t*>(at(0)));
   }
+  const std::vector<int>& stored_as() const { return stored_as_; }
+
+ private:
+  void reserve(int rows, int leaves);
+  void* at(int row) const { return numbers_.data() + static_cast<size_t>(row) * (wide_ ? 2 : 1); }
   template <typename Fill>
   void sum(int leaves, const Gradients& gradients, int threads, const Fill& fill);
 

@@ -53,8 +53,8 @@ bool SplitSearch::offer_thresholds(int feature, const Pair* cumulative, Candidat
     const double to_beat =
         factor == 1 ? (best->split.gain - gain_offset_) / gain_per_score_ * kBelowRounding : 0;
     const Pair extra = missing_left ? missing : 0;
-    const Threshold found =
-        kernels().scan(limits_, cumulative, thresholds, extra, missing_left, static_cast<float>(to_beat));
+    const Threshold found = search_kernels().scan(limits_, cumulative, thresholds, extra, missing_left,
+                                                  static_cast<float>(to_beat));
     if (!(found.score > least_score_)) continue;
     useful = true;
     const double gain = (found.score * gain_per_score_ + gain_offset_) * factor;

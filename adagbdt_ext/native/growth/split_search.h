@@ -5,6 +5,7 @@
 
 #include "growth/packed_sample.h"
 #include "growth/tree_settings.h"
+#include "kernels/search.h"
 
 namespace adagbdt {
 

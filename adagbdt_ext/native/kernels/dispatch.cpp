@@ -1,41 +1,21 @@
+#include "kernels/dispatch.h"
+
 #include <cstdlib>
 #include <stdexcept>
 #include <string>
-#include <vector>
-
-#include "kernels/kernels.h"
 
 namespace adagbdt {
-
-Kernels portable_kernels();
-Kernels avx2_kernels();
-Kernels avx512_kernels();
-
 namespace {
 
-std::vector<Kernels> runnable() {
-  std::vector<Kernels> sets{portable_kernels()};
-#if defined(__x86_64__)
-#define HAS __builtin_cpu_supports
-  if (!(HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2") && HAS("popcnt"))) return sets;
-  sets.push_back(avx2_kernels());
-  if (HAS("avx512bw") && HAS("avx512dq") && HAS("avx512vl") && HAS("avx512vbmi") && HAS("avx512vbmi2")) {
-    sets.push_back(avx512_kernels());
-  }
-#undef HAS
-#endif
-  return sets;
-}
-
-Kernels choose() {
-  const std::vector<Kernels> sets = runnable();
+KernelSet choose() {
   const char* variable = std::getenv("ADAGBDT_KERNELS");
   const std::string wanted = variable ? variable : "";
-  if (wanted.empty()) return sets.back();
+  if (wanted.empty()) return widest_kernel_set();
   std::string names;
-  for (const Kernels& set : sets) {
-    if (wanted == set.name) return set;
-    names += std::string(" ") + set.name;
+  for (int index = 0; index <= static_cast<int>(widest_kernel_set()); ++index) {
+    const auto set = static_cast<KernelSet>(index);
+    if (wanted == name_of(set)) return set;
+    names += std::string(" ") + name_of(set);
   }
   throw std::runtime_error("ADAGBDT_KERNELS is '" + wanted +
                            "'. Unset it, or name one that this CPU runs:" + names);
@@ -43,9 +23,27 @@ Kernels choose() {
 
 }  // namespace
 
-const Kernels& kernels() {
-  static const Kernels chosen = choose();
+KernelSet widest_kernel_set() {
+#if defined(__x86_64__)
+#define HAS __builtin_cpu_supports
+  if (HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2") && HAS("popcnt")) {
+    const bool wide =
+        HAS("avx512bw") && HAS("avx512dq") && HAS("avx512vl") && HAS("avx512vbmi") && HAS("avx512vbmi2");
+    return wide ? KernelSet::avx512 : KernelSet::avx2;
+  }
+#undef HAS
+#endif
+  return KernelSet::portable;
+}
+
+KernelSet kernel_set() {
+  static const KernelSet chosen = choose();
   return chosen;
+}
+
+const char* name_of(KernelSet set) {
+  constexpr const char* kNames[] = {"portable", "avx2", "avx512"};
+  return kNames[static_cast<int>(set)];
 }
 
 }  // namespace adagbdt

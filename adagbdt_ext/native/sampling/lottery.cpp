@@ -59,8 +59,8 @@ class Probe {
 
   // The expected rows and the added variance when a row of the mean size is drawn with chance `rate`.
   std::vector<double> at(double rate) const {
-    const ProbeSums sums = kernels().probe(size_.data(), squared_.data(), static_cast<int>(size_.size()),
-                                           static_cast<float>(rate));
+    const ProbeSums sums = draw_kernels().probe(size_.data(), squared_.data(), static_cast<int>(size_.size()),
+                                                static_cast<float>(rate));
     std::vector<double> totals{sums.rows * stands_for_,
                                sums.variance * stands_for_ * mean_size_ * mean_size_};
     all_reduce_(totals);

@@ -3,7 +3,7 @@
 
 #include <limits>
 
-#include "kernels/kernels.h"
+#include "kernels/draws.h"
 #include "sampling/gradients.h"
 #include "sampling/options.h"
 #include "support/parallel.h"

@@ -11,8 +11,8 @@ void RowSample::draw(const Lottery& lottery, const Gradients& gradients, const A
   uint64_t* kept = kept_.reserve(ceil_div(gradients.rows, 64));
   std::vector<DrawTotals> blocks(ceil_div(gradients.rows, kBlockRows));
   for_blocks(threads, gradients.rows, [&](Block block, int) {
-    blocks[block.index] = kernels().draw(lottery, gradients.g + block.begin, gradients.h + block.begin,
-                                         block.begin, block.size, kept + block.begin / 64);
+    blocks[block.index] = draw_kernels().draw(lottery, gradients.g + block.begin, gradients.h + block.begin,
+                                              block.begin, block.size, kept + block.begin / 64);
   });
   starts_.assign(1, 0);
   gradient_mass_ = hessian_mass_ = most_gain_ = 0;

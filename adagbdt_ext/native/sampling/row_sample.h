@@ -16,8 +16,8 @@ class RowSample {
   void for_each_block(int threads, const Body& body) const {
     for_blocks(threads, gradients_.rows, [&](Block block, int) {
       DrawnBlock drawn;
-      kernels().gather(lottery_, gradients_.g + block.begin, gradients_.h + block.begin, kept(block),
-                       block.size, &drawn);
+      draw_kernels().gather(lottery_, gradients_.g + block.begin, gradients_.h + block.begin, kept(block),
+                            block.size, &drawn);
       body(block, drawn, starts_[block.index]);
     });
   }

@@ -1,4 +1,6 @@
-// The C functions that adagbdt_ext/_native.py calls. Each returns null, or an error message.
+// The C functions that adagbdt_ext/_native.py calls.
+#include "seam/api.h"
+
 #include "sampling/size_rules.h"
 #include "seam/learner.h"
 #include "support/random.h"
@@ -6,17 +8,6 @@
 using namespace adagbdt;
 
 namespace {
-
-template <typename Body>
-const char* guarded(const Body& body) {
-  thread_local std::string message;
-  try {
-    body();
-    return nullptr;
-  } catch (const std::exception& error) {
-    return (message = error.what()).c_str();
-  }
-}
 
 Learner* find_learner(void* booster) { return dynamic_cast<Learner*>(Host(booster).learner().get()); }
 
@@ -27,10 +18,8 @@ Learner& learner_of(void* booster) {
 
 }  // namespace
 
-#define API extern "C" __attribute__((visibility("default"))) const char*
-
 API adagbdt_kernels(const char** name) {
-  return guarded([&] { *name = kernels().name; });
+  return guarded([&] { *name = name_of(kernel_set()); });
 }
 
 API adagbdt_bound(const Options* options, double accuracy, double* rows) {

@@ -6,7 +6,7 @@ namespace adagbdt {
 
 void ClassObjective::GetGradients(const double* score, float* gradients, float* hessians) const {
   constexpr int kRun = 256;  // short enough for all classes' scores to stay in cache between passes
-  const Kernels& run = kernels();
+  const LossKernels& run = loss_kernels();
   const size_t stride = loss_.rows;
   struct alignas(64) Count {
     int rows = 0;

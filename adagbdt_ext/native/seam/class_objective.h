@@ -1,7 +1,7 @@
 // A stock classification objective with vector gradients, which also measures the training accuracy.
 #pragma once
 
-#include "seam/layout.h"
+#include "seam/layout/scoring.h"
 
 namespace adagbdt {
 

@@ -5,7 +5,6 @@
 #include "seam/cluster.h"
 #include "seam/coverage.h"
 #include "seam/trees.h"
-#include "seam/validation.h"
 #include "support/random.h"
 
 namespace adagbdt {
@@ -13,19 +12,12 @@ namespace adagbdt {
 Learner::Learner(Host host, const Options& options) : host_(host) {
   set_options(options);
   builder_ = std::make_unique<TreeBuilder>(host_, std::move(host_.learner()));
-  adopt_objective();
+  scoring_.adopt_objective();
 }
 
 void Learner::Init(const lgb::Dataset*, bool) {
   builder_ = std::make_unique<TreeBuilder>(host_, nullptr);
-  adopt_objective();
-}
-
-void Learner::adopt_objective() {
-  const lgb::ObjectiveFunction*& objective = host_.objective();
-  std::optional<ClassLoss> loss = objective ? class_loss_of(*objective) : std::nullopt;
-  objective_ = loss ? std::make_unique<ClassObjective>(*objective, std::move(*loss)) : nullptr;
-  if (objective_) objective = objective_.get();
+  scoring_.adopt_objective();
 }
 
 void Learner::set_options(const Options& options) {
@@ -64,8 +56,8 @@ const History& Learner::history() {
 
 double Learner::accuracy() const {
   const bool first_round = static_cast<int>(host_.trees().size()) < host_.trees_per_iteration();
-  return objective_ && !first_round ? summed_over_workers(objective_->correct_rows()) / builder_->total_rows()
-                                    : 0.5;
+  const std::optional<int> correct = scoring_.correct_rows();
+  return correct && !first_round ? summed_over_workers(*correct) / builder_->total_rows() : 0.5;
 }
 
 std::vector<int> Learner::choose_features(int tree) {
@@ -112,7 +104,7 @@ lgb::Tree* Learner::Train(const float* g, const float* h, bool first_tree) {
 
 std::unique_ptr<lgb::Tree> Learner::next_tree(const float* g, const float* h, bool first_tree) {
   const int tree = static_cast<int>(host_.trees().size()), classes = host_.trees_per_iteration();
-  host_.adopt_validation_sets(fast_scorer);  // any that were added since the last tree
+  scoring_.adopt_validation_sets();
   const Gradients gradients{g, h, data().rows()};
   const std::vector<int> features = choose_features(tree);
   const double p = accuracy(), bound = bound_rows(options_, p, builder_->total_rows());
@@ -159,7 +151,7 @@ void Learner::RenewTreeOutput(lgb::Tree* tree, const lgb::ObjectiveFunction* obj
                               const int* bag, int bag_size, const double* score) const {
   if (!objective || !objective->IsRenewTreeOutput()) return;
   if (const RowLeaves* leaves = builder_->row_leaves())
-    return renew_leaves(tree, *objective, residual, *leaves);
+    return scoring_.renew_leaves(tree, *leaves, nullptr, score);
   builder_->stock().learner().RenewTreeOutput(tree, objective, residual, rows, bag, bag_size, score);
 }
 

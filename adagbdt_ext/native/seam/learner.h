@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sampling/history.h"
-#include "seam/class_objective.h"
+#include "seam/scoring.h"
 #include "seam/tree_builder.h"
 
 namespace adagbdt {
@@ -27,7 +27,7 @@ class Learner final : public lgb::TreeLearner {
     Init(data, constant_hessian);
   }
   void ResetIsConstantHessian(bool) override {
-    adopt_objective();
+    scoring_.adopt_objective();
   }  // LightGBM's word that the objective changed
   void ResetConfig(const lgb::Config* config) override { builder_->reconfigure(*config); }
   void SetForcedSplit(const lgb::Json* splits) override { builder_->force_splits(splits); }
@@ -47,7 +47,6 @@ class Learner final : public lgb::TreeLearner {
 
  private:
   std::unique_ptr<lgb::Tree> next_tree(const float* gradients, const float* hessians, bool first_tree);
-  void adopt_objective();
   double accuracy() const;
   std::vector<int> choose_features(int tree);
   Demand demand(double bound, const Outlook* outlook, int iteration) const;
@@ -55,7 +54,7 @@ class Learner final : public lgb::TreeLearner {
   Host host_;
   Options options_;
   std::unique_ptr<TreeBuilder> builder_;
-  std::unique_ptr<ClassObjective> objective_;
+  Scoring scoring_{host_};
   RowSample sample_;
   History history_;
   std::vector<double> leverage_, importance_;  // by feature

@@ -3,7 +3,7 @@
 
 #include "growth/bin_table.h"
 #include "growth/tree_settings.h"
-#include "seam/layout.h"
+#include "seam/layout/host.h"
 
 namespace adagbdt {
 

@@ -3,7 +3,6 @@
 #include <cfloat>
 #include <set>
 
-#include "seam/cluster.h"
 #include "treelearner/data_partition.hpp"
 
 namespace adagbdt {
@@ -91,24 +90,6 @@ void limit_steps(lgb::Tree* tree, const lgb::Config& config) {
   const double largest = kLargestStep / (logistic ? config.sigmoid : 1) / config.learning_rate;
   for (int leaf = 0; leaf < tree->num_leaves(); ++leaf)
     tree->SetLeafOutput(leaf, std::clamp(tree->LeafOutput(leaf), -largest, largest));
-}
-
-void renew_leaves(lgb::Tree* tree, const lgb::ObjectiveFunction& objective,
-                  const std::function<double(const lgb::label_t*, int)>& residual, const RowLeaves& leaves) {
-  const std::vector<std::vector<int>> members = leaves.rows_by_leaf();
-  // As in LightGBM, a leaf's value is the mean over the workers that have rows in it.
-  std::vector<double> totals(2 * members.size());
-  for_tasks(OMP_NUM_THREADS(), tree->num_leaves(), [&](int leaf, int) {
-    const std::vector<int>& rows = members[leaf];
-    if (rows.empty()) return;
-    totals[2 * leaf] =
-        objective.RenewTreeOutput(tree->LeafOutput(leaf), residual, rows.data(), nullptr, rows.size());
-    totals[2 * leaf + 1] = 1;
-  });
-  sum_over_workers(totals);
-  for (int leaf = 0; leaf < tree->num_leaves(); ++leaf) {
-    tree->SetLeafOutput(leaf, totals[2 * leaf] / std::max(1.0, totals[2 * leaf + 1]));
-  }
 }
 
 }  // namespace adagbdt

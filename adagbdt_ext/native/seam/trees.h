@@ -22,8 +22,4 @@ std::vector<LeafSums> route_by_partition(const Shape& shape, const TrainingData&
 // training can diverge from there. Sampling makes such leaves a matter of luck, so their steps are bounded.
 void limit_steps(lgb::Tree* tree, const lgb::Config& config);
 
-// For L1, quantile and MAPE: each leaf's value becomes a percentile of all its rows' residuals.
-void renew_leaves(lgb::Tree* tree, const lgb::ObjectiveFunction& objective,
-                  const std::function<double(const lgb::label_t*, int)>& residual, const RowLeaves& leaves);
-
 }  // namespace adagbdt

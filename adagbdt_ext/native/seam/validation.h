@@ -1,7 +1,7 @@
 // Scores validation sets by vector routing. LightGBM's row-by-row walk would cost more than the training.
 #pragma once
 
-#include "seam/layout.h"
+#include "seam/layout/scoring.h"
 
 namespace adagbdt {
 

@@ -1,7 +1,8 @@
 // Testing a column's values against a split.
 #pragma once
 
-#include "kernels/simd.h"
+#include "kernels/kernels.h"
+#include "kernels/loops/simd.h"
 
 namespace adagbdt {
 namespace {

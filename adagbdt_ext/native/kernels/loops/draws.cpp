@@ -1,7 +1,7 @@
 // Drawing rows.
-#pragma once
+#include "kernels/draws.h"
 
-#include "kernels/simd.h"
+#include "kernels/loops/simd.h"
 #include "support/random.h"
 
 namespace adagbdt {
@@ -84,4 +84,10 @@ void gather(const Lottery& shared, const float* g, const float* h, const uint64_
 }
 
 }  // namespace
+
+template <>
+DrawKernels compiled_table<DrawKernels, KERNEL_SET>() {
+  return {probe, draw, gather};
+}
+
 }  // namespace adagbdt

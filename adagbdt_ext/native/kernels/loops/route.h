@@ -1,7 +1,7 @@
 // Sending all rows through a finished tree.
 #pragma once
 
-#include "kernels/rules.h"
+#include "kernels/loops/rules.h"
 
 namespace adagbdt {
 namespace {

@@ -1,11 +1,9 @@
 // Compiled with -fno-access-control.
-#include "seam/layout.h"
+#include "seam/layout/host.h"
 
 #include <stdexcept>
 
 #include "boosting/gbdt.h"
-#include "objective/binary_objective.hpp"
-#include "objective/multiclass_objective.hpp"
 #include "treelearner/parallel_tree_learner.h"
 
 namespace adagbdt {
@@ -17,27 +15,6 @@ struct BoosterPrefix {
   lgb::Boosting* boosting;
   void* single_row_predictors[4];
   lgb::Config config;
-};
-
-LogisticLoss logistic_loss(const lgb::BinaryLogloss& loss, int positive_label) {
-  return {static_cast<float>(loss.sigmoid_), static_cast<float>(loss.label_weights_[0]),
-          static_cast<float>(loss.label_weights_[1]), positive_label};
-}
-
-struct ValidationScores final : lgb::ScoreUpdater {
-  ValidationScores(lgb::ScoreUpdater* stock, TreeScorer tree_scorer)
-      : lgb::ScoreUpdater(stock->data_, static_cast<int>(stock->score_.size() / stock->num_data_)),
-        scorer(std::move(tree_scorer)) {
-    score_.swap(stock->score_);
-  }
-
-  using lgb::ScoreUpdater::AddScore;
-  void AddScore(const lgb::Tree* tree, int class_index) override {
-    double* score = score_.data() + static_cast<size_t>(num_data_) * class_index;
-    if (!scorer || !scorer(*tree, score)) lgb::ScoreUpdater::AddScore(tree, class_index);
-  }
-
-  TreeScorer scorer;
 };
 
 // LightGBM 4.7.0 sums a bagged root's integer gradients over the first n rows, not over the n in the bag.
@@ -82,13 +59,6 @@ void Host::undo_partial_round() const {
   }
 }
 
-void Host::adopt_validation_sets(TreeScorer (*make)(const lgb::Dataset&)) const {
-  for (std::unique_ptr<lgb::ScoreUpdater>& scores : gbdt_->valid_score_updater_) {
-    if (dynamic_cast<ValidationScores*>(scores.get())) continue;
-    scores = std::make_unique<ValidationScores>(scores.get(), make(*scores->data_));
-  }
-}
-
 void Host::unforce_col_wise() const { api_config_->force_col_wise = gbdt_->config_->force_col_wise = false; }
 
 const lgb::Config& Host::config() const { return *gbdt_->config_; }
@@ -99,24 +69,6 @@ int Host::trees_per_iteration() const { return gbdt_->num_tree_per_iteration_; }
 bool Host::constant_hessian() const { return gbdt_->is_constant_hessian_; }
 const lgb::ObjectiveFunction*& Host::objective() const { return gbdt_->objective_function_; }
 std::unique_ptr<lgb::TreeLearner>& Host::learner() const { return gbdt_->tree_learner_; }
-
-std::optional<ClassLoss> class_loss_of(const lgb::ObjectiveFunction& objective) {
-  const std::string name = objective.GetName();
-  if (name == "binary") {
-    const auto& loss = static_cast<const lgb::BinaryLogloss&>(objective);
-    return ClassLoss{1, {logistic_loss(loss, -1)}, loss.label_, loss.weights_, loss.num_data_};
-  }
-  if (name == "multiclass") {
-    const auto& loss = static_cast<const lgb::MulticlassSoftmax&>(objective);
-    return ClassLoss{loss.num_class_, {}, loss.label_, loss.weights_, loss.num_data_};
-  }
-  if (name != "multiclassova") return std::nullopt;
-  const auto& parts = static_cast<const lgb::MulticlassOVA&>(objective).binary_loss_;
-  ClassLoss loss{
-      static_cast<int>(parts.size()), {}, parts[0]->label_, parts[0]->weights_, parts[0]->num_data_};
-  for (int k = 0; k < loss.classes; ++k) loss.logistic.push_back(logistic_loss(*parts[k], k));
-  return loss;
-}
 
 Split split_of(const lgb::Tree& tree, int index) {
   Split split;

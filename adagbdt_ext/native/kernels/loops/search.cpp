@@ -1,70 +1,10 @@
-// Building histograms and scanning them for the best threshold.
-#pragma once
+// Scanning a histogram for the best threshold.
+#include "kernels/search.h"
 
-#include "kernels/simd.h"
+#include "kernels/loops/simd.h"
 
 namespace adagbdt {
 namespace {
-
-// Unrolled for each column count, so that a one-byte bin costs one load and one add to memory.
-template <typename Bin, int kColumns>
-void accumulate_panel(const PanelData& panel, const uint32_t* rows, int n, Pair* __restrict histogram) {
-  if constexpr (kColumns > 1) {
-    if (panel.columns < kColumns) return accumulate_panel<Bin, kColumns - 1>(panel, rows, n, histogram);
-  }
-  constexpr int kAhead = 24;  // rows between asking for memory and using it
-  constexpr size_t kWords = 1 + (kColumns * sizeof(Bin) + 7) / 8;
-  const size_t stride = sizeof(Bin) == 1 ? kNarrowStride : panel.stride;
-  const uint64_t* words = panel.words;
-  const auto fetch = [&](int i) {
-    __builtin_prefetch(words + rows[i] * kWords);
-    if (8 % kWords != 0) __builtin_prefetch(words + rows[i] * kWords + kWords - 1);
-  };
-  for (int i = 0; i < lesser(kAhead, n); ++i) fetch(i);
-  for (int i = 0; i < n; ++i) {
-    fetch(lesser(i + kAhead, n - 1));
-    const uint64_t* row = words + rows[i] * kWords;
-    const Pair pair = row[0];
-#pragma GCC unroll 32
-    for (int c = 0; c < kColumns; ++c) {
-      Bin bin;
-      std::memcpy(&bin, reinterpret_cast<const char*>(row + 1) + c * sizeof bin, sizeof bin);
-      (histogram + c * stride)[bin] += pair;
-    }
-  }
-}
-
-void accumulate(const PanelData& panel, const uint32_t* rows, int n, Pair* histogram) {
-  if (panel.wide) return accumulate_panel<uint16_t, kWidePanelColumns>(panel, rows, n, histogram);
-  accumulate_panel<uint8_t, kNarrowPanelColumns>(panel, rows, n, histogram);
-}
-
-Pair cumulate(const Pair* bins, int n, Pair sum, Pair* __restrict out) {
-  int i = 0;
-#if defined(__AVX512BW__)
-  const __m512i zero = _mm512_setzero_si512(), last = _mm512_set1_epi64(7);
-  __m512i carry = _mm512_set1_epi64(sum);
-  for (; i + 8 <= n; i += 8) {
-    __m512i x = _mm512_loadu_si512(bins + i);
-    x = _mm512_add_epi64(x, _mm512_maskz_alignr_epi64(0xff, x, zero, 7));
-    x = _mm512_add_epi64(x, _mm512_maskz_alignr_epi64(0xff, x, zero, 6));
-    x = _mm512_add_epi64(x, _mm512_maskz_alignr_epi64(0xff, x, zero, 4));
-    _mm512_storeu_si512(out + i, _mm512_add_epi64(x, carry));
-    carry = _mm512_add_epi64(carry, _mm512_maskz_permutexvar_epi64(0xff, last, x));
-  }
-  sum = carry[0];
-#endif
-  for (; i < n; ++i) out[i] = sum += bins[i];
-  return sum;
-}
-
-void add(Pair* __restrict to, const Pair* from, int n) {
-  for (int i = 0; i < n; ++i) to[i] += from[i];
-}
-
-void subtract(Pair* __restrict to, const Pair* from, int n) {
-  for (int i = 0; i < n; ++i) to[i] -= from[i];
-}
 
 // With a and b the sides' shares of H + 2 l2, GL^2/a + GR^2/b = (GL b - GR a)^2 / ab + (GL + GR)^2.
 // The last term is the node's own, and leaving it out is what lets floats rank thresholds.
@@ -132,4 +72,10 @@ Threshold scan(const ScanLimits& limits, const Pair* cumulative, int n, Pair ext
 }
 
 }  // namespace
+
+template <>
+SearchKernels compiled_table<SearchKernels, KERNEL_SET>() {
+  return {scan};
+}
+
 }  // namespace adagbdt

@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "kernels/kernels.h"
+#include "kernels/dispatch.h"
 
 #if defined(__AVX2__)
 #include <immintrin.h>

@@ -1,5 +1,5 @@
-// Everything that reaches into LightGBM's private members. It holds for the one build that
-// adagbdt_ext/_native.py accepts; a new LightGBM release means reading layout.cpp against its source.
+// The files of this folder alone reach into LightGBM's private members. They hold for the one build that
+// adagbdt_ext/_native.py accepts; a new LightGBM release means reading them against its source.
 #pragma once
 
 #include <LightGBM/config.h>
@@ -24,14 +24,12 @@ namespace adagbdt {
 
 namespace lgb = LightGBM;
 
-// Adds a tree's output to every row's score, or returns false to leave that to LightGBM.
-using TreeScorer = std::function<bool(const lgb::Tree&, double* score)>;
-
 // The stock booster that our learner lives in.
 class Host {
  public:
   explicit Host(void* booster_handle);
 
+  lgb::GBDT& gbdt() const { return *gbdt_; }
   const lgb::Config& config() const;
   const lgb::Dataset& data() const;
   const lgb::Json& forced_splits() const;
@@ -44,9 +42,6 @@ class Host {
   // Takes back the trees of a round that failed before its last class.
   void undo_partial_round() const;
 
-  // Gives each validation set that has none yet the scorer that `make` returns for it.
-  void adopt_validation_sets(TreeScorer (*make)(const lgb::Dataset&)) const;
-
   // Creating a booster times row-wise against column-wise histograms for a learner that we then discard.
   // hooks.py skips that by setting force_col_wise, and this takes the setting back.
   void unforce_col_wise() const;
@@ -55,16 +50,6 @@ class Host {
   lgb::Config* api_config_;
   lgb::GBDT* gbdt_;
 };
-
-struct ClassLoss {
-  int classes;                         // 1 for a binary loss
-  std::vector<LogisticLoss> logistic;  // by class; empty for softmax
-  const float *label, *weight;
-  int rows;
-};
-
-// Nothing unless the objective is binary, softmax or one-against-all.
-std::optional<ClassLoss> class_loss_of(const lgb::ObjectiveFunction& objective);
 
 // The split's feature is left for the caller to number.
 Split split_of(const lgb::Tree& tree, int index);

@@ -1,7 +1,7 @@
 // Dividing a node's sampled rows between its children.
 #pragma once
 
-#include "kernels/rules.h"
+#include "kernels/loops/rules.h"
 
 namespace adagbdt {
 namespace {

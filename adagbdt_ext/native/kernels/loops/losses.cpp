@@ -1,9 +1,9 @@
 // The classification losses, which spend their time in exp().
-#pragma once
+#include "kernels/losses.h"
 
 #include <initializer_list>
 
-#include "kernels/simd.h"
+#include "kernels/loops/simd.h"
 
 namespace adagbdt {
 namespace {
@@ -101,4 +101,10 @@ int count_correct(int classes, size_t stride, const double* score, const float* 
 }
 
 }  // namespace
+
+template <>
+LossKernels compiled_table<LossKernels, KERNEL_SET>() {
+  return {logistic, softmax, count_correct};
+}
+
 }  // namespace adagbdt

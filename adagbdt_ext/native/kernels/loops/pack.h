@@ -1,7 +1,8 @@
 // Copying the drawn rows into the layout that growth reads.
 #pragma once
 
-#include "kernels/simd.h"
+#include "kernels/kernels.h"
+#include "kernels/loops/simd.h"
 #include "support/random.h"
 
 namespace adagbdt {
