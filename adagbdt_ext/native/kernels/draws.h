@@ -17,7 +17,7 @@ struct Lottery {
 struct DrawTotals {
   int rows = 0;
   float gradient = 0, hessian = 0;    // sums of |g| / q and |h| / q over the rows drawn
-  float most_gain = 0;                // sum of g^2 / h over all rows: the gain if each had a leaf of its own
+  float most_gain = 0;                // sum of g^2 / h over the bag: the gain if each row had its own leaf
   bool finite = true, convex = true;  // over all rows: no NaN or infinity; no negative hessian
 };
 
@@ -33,9 +33,11 @@ struct ProbeSums {
 };
 
 struct DrawKernels {
-  // `kept` has one bit per row.
+  // `kept` and `bag` have one bit per row. Rows outside the bag are never kept and add to no sum; a null bag
+  // holds all rows.
   ProbeSums (*probe)(const float* size, const float* squared_gradient, int any_n, float rate);
-  DrawTotals (*draw)(const Lottery&, const float* g, const float* h, int first_row, int n, uint64_t* kept);
+  DrawTotals (*draw)(const Lottery&, const float* g, const float* h, const uint64_t* bag, int first_row,
+                     int n, uint64_t* kept);
   void (*gather)(const Lottery&, const float* g, const float* h, const uint64_t* kept, int n, DrawnBlock*);
 };
 

@@ -24,14 +24,15 @@ ProbeSums probe(const float* size, const float* squared_gradient, int n, float r
 }
 
 template <bool kUniform>
-DrawTotals draw_by(const Lottery lottery, const float* g, const float* h, int first_row, int n,
-                   uint64_t* kept) {
-  uint8_t flags[kBlockRows];
+DrawTotals draw_by(const Lottery lottery, const float* g, const float* h, const uint64_t* bag, int first_row,
+                   int n, uint64_t* kept) {
+  uint8_t flags[kBlockRows], in_bag[kBlockRows];
   float weight[kBlockRows];
+  bag ? unpack_flags(bag, n, in_bag) : void(std::memset(in_bag, 1, n));
   for (int i = 0; i < n; ++i) {
     const uint32_t number = ticket(lottery.key, first_row + i);
     const float q = kUniform ? lottery.least : keep_probability(lottery, g[i], h[i]);
-    const bool keep = kUniform ? number <= lottery.last_ticket : unit_interval(number) < q;
+    const bool keep = in_bag[i] & (kUniform ? number <= lottery.last_ticket : unit_interval(number) < q);
     flags[i] = keep;
     weight[i] = keep ? 1 / q : 0;
   }
@@ -41,7 +42,7 @@ DrawTotals draw_by(const Lottery lottery, const float* g, const float* h, int fi
   for (int i = 0; i < n; ++i) {
     gradient += __builtin_fabsf(g[i]) * weight[i];
     hessian += __builtin_fabsf(h[i]) * weight[i];
-    most_gain += h[i] > 0 ? g[i] / h[i] * g[i] : 0;
+    most_gain += (h[i] > 0) & in_bag[i] ? g[i] / h[i] * g[i] : 0;
     lowest = lesser(lowest, h[i]);
   }
   const int rows = pack_flags(flags, n, kept);
@@ -50,9 +51,9 @@ DrawTotals draw_by(const Lottery lottery, const float* g, const float* h, int fi
       lowest >= 0};
 }
 
-DrawTotals draw(const Lottery& lottery, const float* g, const float* h, int first_row, int n,
-                uint64_t* kept) {
-  return (lottery.uniform ? draw_by<true> : draw_by<false>)(lottery, g, h, first_row, n, kept);
+DrawTotals draw(const Lottery& lottery, const float* g, const float* h, const uint64_t* bag, int first_row,
+                int n, uint64_t* kept) {
+  return (lottery.uniform ? draw_by<true> : draw_by<false>)(lottery, g, h, bag, first_row, n, kept);
 }
 
 inline void select(const float* values, [[maybe_unused]] const uint64_t* kept, [[maybe_unused]] int n,

@@ -84,5 +84,14 @@ inline int pack_flags(uint8_t* flags, int n, uint64_t* bits) {
   return count;
 }
 
+// The reverse of pack_flags.
+inline void unpack_flags(const uint64_t* bits, int n, uint8_t* flags) {
+  for (int i = 0; i < n; i += 8) {
+    const uint64_t spread = (bits[i / 64] >> (i % 64) & 0xff) * 0x0101010101010101 & 0x8040201008040201;
+    const uint64_t ones = (spread + 0x7f7f7f7f7f7f7f7f) >> 7 & 0x0101010101010101;
+    std::memcpy(flags + i, &ones, 8);
+  }
+}
+
 }  // namespace
 }  // namespace adagbdt
