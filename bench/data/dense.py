@@ -30,14 +30,16 @@ def build_dense(paths: list[Path], spec: DataSpec, folder: Path, scratch: Path, 
     findings.lines += [f"read: {piece.path.name}, as {piece.how}" for piece in pieces]
     table, split = Table(pieces, spec), spec.split or Split()
     wanted = {"target": spec.target or "label", "weight": spec.weight, "query": spec.query}
-    wanted |= {"group": split.group, "time": split.time}
+    wanted |= {"offset": spec.offset, "group": split.group, "time": split.time}
     roles = {role: table.resolve(name, role) for role, name in wanted.items() if name}
     listed = {
         key: {table.resolve(name, key) for name in getattr(spec, key)}
         for key in ("drop", "keep", "categorical")
     }
     if list(roles.values()).count(roles["target"]) > 1:
-        raise BenchError(f"The target {roles['target']!r} cannot also be the weight, query, group or time.")
+        raise BenchError(
+            f"The target {roles['target']!r} cannot also be the weight, offset, query, group or time."
+        )
 
     rows = _rows(table, roles, listed["categorical"], findings)
     parts = split_and_save(rows, spec, folder, findings)
@@ -56,7 +58,7 @@ def build_dense(paths: list[Path], spec: DataSpec, folder: Path, scratch: Path, 
 
     titles = {"number": "numbers", "date": "dates", "text": f"categories ({spec.categories})"}
     findings.lines += [f"{titles[kind]}: {_some(members)}" for kind, members in kinds.items()]
-    findings.lines += [f"{role}: {roles[role]}" for role in ("weight", "query") if role in roles]
+    findings.lines += [f"{role}: {roles[role]}" for role in ("weight", "offset", "query") if role in roles]
     if listed["drop"]:
         findings.lines.append(f"dropped: {_some(sorted(listed['drop']))}")
     return Shape(
@@ -68,6 +70,8 @@ def build_dense(paths: list[Path], spec: DataSpec, folder: Path, scratch: Path, 
         categorical=matrix.categorical,
         columns=matrix.names,
         weighted=rows.weight is not None,
+        has_offset=rows.offset is not None,
+        labels=rows.target.labels,
     )
 
 
@@ -88,7 +92,13 @@ def _rows(table: Table, roles: dict[str, str], categorical: set[str], findings: 
     block = table.key(key).values if key else None
     weight = quantity("weight", ("number",))
     weight = None if weight is None else weight.astype(np.float32)
-    return Rows(target, table.lengths, weight, block, quantity("time", ("number", "date")))
+    offset = quantity("offset", ("number",))
+    if offset is not None and target.task == "multiclass":
+        raise BenchError(
+            f"An offset is one score per row, but {column.name!r} has {len(target.labels)} classes. "
+            "If it holds counts, set an objective such as poisson, or 'task: regression'."
+        )
+    return Rows(target, table.lengths, weight, block, quantity("time", ("number", "date")), offset)
 
 
 def _is_feature(column: Column, trusted: bool, findings: Findings) -> bool:

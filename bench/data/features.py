@@ -76,6 +76,7 @@ class Matrix:
         self.columns: list[_Spilled] = []
         self.names: list[str] = []
         self.categorical: list[int] = []
+        self.levels: list[list[str]] = []  # of the categorical features
         self.dtype: type = np.float32
 
     @property
@@ -92,6 +93,7 @@ class Matrix:
             )
         if levels and categories == "native":
             self.categorical.append(self.width)
+            self.levels.append([column.shown(level) for level in range(levels)])
         values = self._narrowed(self._finite(_in_days(column))[self.order])
         with self.spill.open("ab") as file:
             self.columns.append(_Spilled(file.tell(), values.dtype, onehot))
@@ -99,6 +101,7 @@ class Matrix:
         self.names += [f"{column.name}={column.shown(level)}" for level in range(onehot)] or [column.name]
 
     def save(self, folder: Path) -> None:
+        store.save_levels(folder, self.levels)
         start = 0
         for part, index in self.parts.items():
             store.save_chunks(folder, part, "x", len(index), self._chunks(start, start + len(index)))

@@ -25,7 +25,8 @@ CHUNK_LINES = 4096  # also because scikit-learn's time for query ids grows with 
 
 def build_sparse(paths: list[Path], spec: DataSpec, folder: Path, scratch: Path, findings: Findings) -> Shape:
     split = spec.split or Split()
-    named = {key: getattr(spec, key) for key in ("weight", "query", "drop", "keep", "categorical", "missing")}
+    keys = ("weight", "offset", "query", "drop", "keep", "categorical", "missing")
+    named = {key: getattr(spec, key) for key in keys}
     if used := [key for key, value in (named | {"time": split.time, "group": split.group}).items() if value]:
         raise BenchError(f"{paths[0]} is LibSVM, which has no named columns: remove {used[0]!r}.")
     if any(format_of(path, spec) != "libsvm" for path in paths):
@@ -67,9 +68,8 @@ def build_sparse(paths: list[Path], spec: DataSpec, folder: Path, scratch: Path,
     whole = csr_matrix((*spilled, indptr.astype(np.int32)), shape=(sum(lengths), features))
     for part, index in parts.items():
         _save_rows(folder, part, whole, index, np.float64 if wide else np.float32)
-    return Shape(
-        target.task, len(target.labels), len(parts["train"]), len(parts["test"]), features, sparse=True
-    )
+    train, test = map(len, parts.values())
+    return Shape(target.task, len(target.labels), train, test, features, sparse=True, labels=target.labels)
 
 
 def _chunks(path: Path, spec: DataSpec) -> Iterator[tuple[csr_matrix, np.ndarray, np.ndarray]]:

@@ -23,3 +23,5 @@ class Shape:
     sparse: bool = False
     columns: list[str] = field(default_factory=list)
     weighted: bool = False
+    has_offset: bool = False
+    labels: list[str] = field(default_factory=list)

@@ -20,7 +20,7 @@ from bench.data.store import Prepared
 from bench.errors import BenchError
 
 # Part of every fingerprint. Raise it with any change that makes the same input give other arrays.
-REVISION = 2
+REVISION = 3
 
 Builder = Callable[[Path, Path, Findings], Shape]  # (folder, scratch, findings)
 
@@ -95,9 +95,8 @@ def _from_files(paths: list[Path], spec: DataSpec, folder: Path, scratch: Path, 
 
 def _simulated(spec: DataSpec, folder: Path, _scratch: Path, findings: Findings) -> Shape:
     split, rows = spec.split or Split(), spec.rows or 0
-    unusable = [
-        key for key in ("target", "positive", "weight", "query", "drop", "categorical") if getattr(spec, key)
-    ]
+    keys = ("target", "positive", "weight", "offset", "query", "drop", "categorical")
+    unusable = [key for key in keys if getattr(spec, key)]
     unusable += [key for key in ("time", "group", "file") if getattr(split, key)]
     if unusable or spec.task != "binary":
         raise BenchError(f"{spec.card} is simulated and does not take {(unusable or ['task'])[0]!r}.")
@@ -109,7 +108,7 @@ def _simulated(spec: DataSpec, folder: Path, _scratch: Path, findings: Findings)
         store.save_chunks(folder, part, "x", size, _features(size, [split.seed, stream], labels))
         store.save_chunks(folder, part, "y", size, labels)
     findings.lines.append(f"task: binary, on simulated collisions (seed {split.seed})")
-    return Shape("binary", 2, sizes["train"], sizes["test"], higgs_sim.FEATURES)
+    return Shape("binary", 2, sizes["train"], sizes["test"], higgs_sim.FEATURES, labels=["0", "1"])
 
 
 def _features(rows: int, seed: list[int], labels: list[np.ndarray]) -> Iterator[np.ndarray]:

@@ -62,6 +62,7 @@ class DataSpec(Strict):
     task: Task | None = None
     positive: str | None = None
     weight: str | None = None
+    offset: str | None = None
     query: str | None = None
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()

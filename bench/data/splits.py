@@ -23,6 +23,7 @@ class Rows:
     weight: np.ndarray | None = None
     block: np.ndarray | None = None  # the row's query or group
     time: np.ndarray | None = None
+    offset: np.ndarray | None = None
 
 
 def split_and_save(rows: Rows, spec: DataSpec, folder: Path, findings: Findings) -> dict[str, np.ndarray]:
@@ -37,6 +38,8 @@ def split_and_save(rows: Rows, spec: DataSpec, folder: Path, findings: Findings)
         raise BenchError(
             f"The column {spec.query or split.group!r} is empty in some rows. Fill or remove them."
         )
+    if rows.offset is not None and len(bad := usable[~np.isfinite(rows.offset[usable])]):
+        raise BenchError(f"The offset {spec.offset!r} is empty or infinite in data row {bad[0] + 1:,}.")
 
     rng = np.random.default_rng(split.seed)
     order, block = _arrange(rows, rng.permutation(usable), rng)
@@ -64,7 +67,8 @@ def split_and_save(rows: Rows, spec: DataSpec, folder: Path, findings: Findings)
         blocks = None if block is None else _runs(block[index])
         _check(part, target, index, weight, blocks, findings)
         y = target.y[index].astype(np.float32)
-        store.save(folder, part, y=y, weight=weight, blocks=blocks)
+        offset = None if rows.offset is None else rows.offset[index].astype(np.float64)
+        store.save(folder, part, y=y, weight=weight, blocks=blocks, offset=offset)
     return parts
 
 

@@ -1,5 +1,6 @@
 """The form in which prepared data lies in the cache, and how trials map it."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +32,8 @@ class Prepared(BaseModel):
     sparse: bool = False
     columns: list[str] = []  # the features' names, where the source has any
     weighted: bool = False
+    has_offset: bool = False
+    labels: list[str] = []  # what the source calls the classes 0..K-1
     split: str = ""
     simulated: bool = False
     stand_in_for: str | None = None
@@ -47,6 +50,7 @@ class Part:
     weight: np.ndarray | None = None
     group: np.ndarray | None = None  # rows per query
     blocks: np.ndarray | None = None  # lengths of the runs (query, group, moment) that no split may cut
+    offset: np.ndarray | None = None  # a raw score to start from: LightGBM's init_score
 
 
 def save(directory: Path, part: str, **arrays: np.ndarray | None) -> None:
@@ -64,6 +68,16 @@ def save_chunks(directory: Path, part: str, name: str, length: int, chunks: Iter
                 header = {"descr": chunk.dtype.str, "fortran_order": False, "shape": shape}
                 np.lib.format.write_array_header_1_0(file, header)
             file.write(np.ascontiguousarray(chunk).data)
+
+
+def save_levels(directory: Path, levels: list[list[str]]) -> None:
+    """As an array, since arrays are what is sent to a cluster's workers."""
+    np.save(directory / "levels.npy", json.dumps(levels).encode())
+
+
+def load_levels(prepared: Prepared) -> list[list[str]]:
+    """What the codes of each categorical feature stand for."""
+    return json.loads(np.load(prepared.directory / "levels.npy").item())
 
 
 def load(prepared: Prepared) -> tuple[Part, Part]:
@@ -123,4 +137,5 @@ def _view(part: Part, rows: slice, blocks: slice) -> Part:
         weight=None if part.weight is None else part.weight[rows],
         group=None if part.group is None else part.group[blocks],
         blocks=None if part.blocks is None else part.blocks[blocks],
+        offset=None if part.offset is None else part.offset[rows],
     )

@@ -12,6 +12,7 @@ from bench.errors import BenchError, near_miss
 MAX_CLASSES = 1000
 MAX_INFERRED_CLASSES = 30  # more whole numbers than this are taken for a quantity
 ROWS_PER_INFERRED_CLASS = 5
+RARE_SHARE = 0.02  # of the rows, which the largest of a column of counts stays under
 MAX_RELEVANCE = 30  # LightGBM's default label_gain ends here
 CLASSES_SHOWN = 10
 MIN_ROWS_ABOVE_TOTAL = 10
@@ -40,9 +41,8 @@ def read_target(column: Column, spec: DataSpec, has_queries: bool, findings: Fin
         raise BenchError(f"The target {name!r} holds dates, or numbers that are infinite or beyond 3e38.")
     _refuse_totals_row(column)
     whole = bool((distinct == np.round(distinct)).all())
-    task = spec.task or _infer(column, counts, whole, has_queries)
-    if spec.positive is not None:
-        task = "binary"
+    task = "binary" if spec.positive is not None else spec.task
+    task = task or ("ranking" if has_queries else _infer(column, distinct, counts, whole, findings))
 
     if task in ("regression", "ranking"):
         if column.kind == "text":
@@ -88,20 +88,35 @@ def read_target(column: Column, spec: DataSpec, has_queries: bool, findings: Fin
     findings.lines.append(f"task: {task} on {name!r}, {detail}: {listed}")
     if column.remark:
         findings.notes.append(column.remark)
-    if task == "multiclass" and column.kind == "number" and not spec.task:
-        findings.notes.append(
-            f"The numbers in {name!r} were taken for classes. If they are not, set 'task: regression'."
-        )
     return Target(task, y, labels)
 
 
-def _infer(column: Column, counts: np.ndarray, whole: bool, has_queries: bool) -> Task:
-    if has_queries:
-        return "ranking"
+def _infer(column: Column, distinct: np.ndarray, counts: np.ndarray, whole: bool, findings: Findings) -> Task:
     if len(counts) == 2:
         return "binary"
-    few = len(counts) <= MAX_INFERRED_CLASSES and counts.mean() >= ROWS_PER_INFERRED_CLASS
-    return "multiclass" if column.kind == "text" or (whole and few) else "regression"
+    if column.kind == "text":
+        return "multiclass"
+    if not whole or len(counts) > MAX_INFERRED_CLASSES or counts.mean() < ROWS_PER_INFERRED_CLASS:
+        return "regression"
+    counted = _look_counted(distinct, counts)
+    taken, other = ("counts", "multiclass") if counted else ("classes", "regression")
+    findings.notes.append(
+        f"The numbers in {column.name!r} were taken for {taken}. If they are not, set 'task: {other}'."
+    )
+    return "regression" if counted else "multiclass"
+
+
+def _look_counted(distinct: np.ndarray, rows: np.ndarray) -> bool:
+    """Counts thin out: past the commonest, each is rarer than the last. Labels have no reason to."""
+    from_nothing = distinct[0] in (0, 1) or (distinct[0] > 0 and len(distinct) > CLASSES_SHOWN)
+    if not from_nothing or np.diff(distinct).min() > 1:
+        return False
+    # Zero is left aside, since many counts have a peak of their own there.
+    above_zero = rows[distinct > 0]
+    tail = above_zero[above_zero.argmax() :]
+    rarest = np.minimum.accumulate(tail)
+    falls = (tail - rarest <= 3 * np.sqrt(tail + rarest)).all()  # up to three standard errors
+    return bool(falls and rows[-1] <= max(RARE_SHARE * rows.sum(), 3) and rows[-1] <= rows.max() / 5)
 
 
 def _refuse_totals_row(column: Column) -> None:

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bench.data.store import holdout
 from bench.errors import BenchError
 
 ROWS = np.arange(120)
@@ -109,6 +110,34 @@ def test_task_inference(read, frame, label, task, classes):
     assert not classes or set(train.y) == set(range(classes))
 
 
+@pytest.mark.parametrize("rows", [1000, 20_000])
+def test_counts_are_not_classes(read, rows):
+    rng = np.random.default_rng(0)
+    shares = np.array([36.5, 48.8, 6.2, 0.5, 1.6, 3.0, 3.4])  # covertype's
+    counted = [rng.poisson(mean, rows) for mean in (0.1, 3, 10)]
+    counted += [rng.poisson(5, rows) * (rng.random(rows) < 0.3), rng.geometric(0.5, rows)]
+    labelled = [
+        rng.integers(0, 10, rows),
+        rng.integers(0, 30, rows),
+        rng.choice(3, rows, p=[0.8, 0.15, 0.05]),
+    ]
+    labelled += [
+        1 + rng.choice(7, rows, p=shares / 100),
+        rng.choice([0, 200, 500], rows, p=[0.9, 0.09, 0.01]),
+    ]
+    table = pd.DataFrame({"x": rng.random(rows)})
+    tasks = [read(table.assign(label=y), path="data.parquet")[0].task for y in counted + labelled]
+    assert tasks == ["regression"] * 5 + ["multiclass"] * 5
+    assert read(table.assign(label=counted[1]), task="multiclass")[0].classes == len(set(counted[1]))
+
+
+def test_an_offset_follows_its_row_and_is_no_feature(read, frame):
+    prepared, train, test = read(frame.assign(start=frame.amount / 7), offset="start")
+    assert prepared.has_offset and prepared.columns == ["amount", "city", "day"]
+    for part in (*holdout(train, 0.2), test):
+        np.testing.assert_array_equal(part.offset, part.x[:, 0].astype(float) / 7)
+
+
 def test_one_label_against_the_rest(read, frame):
     _, train, test = read(frame, target="city", positive="oslo")
     assert train.y.sum() + test.y.sum() == (frame.city == "Oslo").sum()
@@ -133,6 +162,8 @@ def test_missing_targets_are_left_out_and_reported(read, frame):
         ({}, {"drop": ["amount", "city", "day"]}, "no column left"),
         ({}, {"weight": "amount"}, "not negative"),
         ({"label": ROWS % 3}, {"task": "ranking"}, "needs queries"),
+        ({"z": np.where(ROWS == 4, -np.inf, 0)}, {"offset": "z"}, "empty or infinite in data row 5"),
+        ({}, {"offset": "amount", "target": "city"}, "one score per row"),
         ({"z": [[1]] * 120}, {}, "trees cannot use"),
     ],
 )
