@@ -54,7 +54,7 @@ def build_dense(paths: list[Path], spec: DataSpec, folder: Path, scratch: Path, 
             kinds[column.kind].append(name if column.levels is None else f"{name} ({len(column.levels):,})")
     if not matrix.width:
         raise BenchError(" ".join([f"{paths[0]} has no column left to learn from.", *findings.notes]))
-    matrix.save(folder)
+    matrix.save(folder, spec.sparse)
 
     titles = {"number": "numbers", "date": "dates", "text": f"categories ({spec.categories})"}
     findings.lines += [f"{titles[kind]}: {_some(members)}" for kind, members in kinds.items()]
@@ -68,6 +68,7 @@ def build_dense(paths: list[Path], spec: DataSpec, folder: Path, scratch: Path, 
         test_rows=len(parts["test"]),
         features=matrix.width,
         categorical=matrix.categorical,
+        sparse=spec.sparse,
         columns=matrix.names,
         weighted=rows.weight is not None,
         has_offset=rows.offset is not None,

@@ -1,11 +1,12 @@
 """Columns as a learner sees them, gathered into a row-major matrix on disk."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
 from bench.data import store
 from bench.data.columns import Column
@@ -100,12 +101,15 @@ class Matrix:
             file.write(values.data)
         self.names += [f"{column.name}={column.shown(level)}" for level in range(onehot)] or [column.name]
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, sparse: bool) -> None:
         store.save_levels(folder, self.levels)
-        start = 0
+        start, step = 0, max(CHUNK_CELLS // (len(self.columns) if sparse else self.width), 1)
         for part, index in self.parts.items():
-            store.save_chunks(folder, part, "x", len(index), self._chunks(start, start + len(index)))
-            start += len(index)
+            stop = start + len(index)
+            with store.RowWriter(folder, part) as writer:
+                for first in range(start, stop, step):
+                    writer.write(self._coded(self._read(first, min(step, stop - first)), sparse))
+            start = stop
 
     def _finite(self, column: Column) -> np.ndarray:
         """XGBoost refuses infinities; the largest float sorts the same."""
@@ -122,20 +126,25 @@ class Matrix:
             self.dtype = np.float64
         return values
 
-    def _chunks(self, start: int, stop: int) -> Iterator[np.ndarray]:
-        step = max(CHUNK_CELLS // self.width, 1)
+    def _read(self, first: int, rows: int) -> np.ndarray:
+        chunk: np.ndarray = np.empty((len(self.columns), rows), dtype=self.dtype)
         with self.spill.open("rb") as file:
-            for first in range(start, stop, step):
-                rows = min(step, stop - first)
-                chunk: np.ndarray = np.empty((self.width, rows), dtype=self.dtype)
-                at = 0
-                for column in self.columns:
-                    file.seek(column.offset + first * column.dtype.itemsize)
-                    values = np.frombuffer(file.read(rows * column.dtype.itemsize), column.dtype)
-                    width = column.onehot or 1
-                    chunk[at : at + width] = values == np.arange(width)[:, None] if column.onehot else values
-                    at += width
-                yield chunk.T
+            for values, column in zip(chunk, self.columns, strict=True):
+                file.seek(column.offset + first * column.dtype.itemsize)
+                values[:] = np.frombuffer(file.read(rows * column.dtype.itemsize), column.dtype)
+        return chunk.T
+
+    def _coded(self, values: np.ndarray, sparse: bool) -> Any:
+        """The rows with their one-hot columns spread out."""
+        widths = np.array([column.onehot for column in self.columns])
+        if not (sparse or widths.any()):
+            return values
+        onehot, starts = widths > 0, np.r_[0, np.maximum(widths, 1).cumsum()[:-1]]
+        stored = np.where(onehot, ~np.isnan(values), values != 0)
+        indices = (starts + np.where(onehot & stored, values, 0).astype(np.int32))[stored]
+        indptr = np.r_[0, stored.sum(axis=1).cumsum()]
+        x = csr_matrix((np.where(onehot, 1, values)[stored], indices, indptr), (len(values), self.width))
+        return x if sparse else x.toarray()
 
 
 def _in_days(column: Column) -> Column:

@@ -14,7 +14,6 @@ from itertools import combinations
 import numpy as np
 from numpy.random import Generator
 
-FEATURES = 28
 SIGNAL_SHARE = 0.53
 COLLISIONS_PER_CHUNK = 2**15
 

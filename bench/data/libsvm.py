@@ -8,18 +8,17 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from bench.data import store
 from bench.data.columns import Column
 from bench.data.features import CHUNK_CELLS, FLOAT32_MAX, merges_in_float32
 from bench.data.files import format_of, open_text
 from bench.data.outcome import Findings, Shape
 from bench.data.spec import DataSpec, Split
 from bench.data.splits import Rows, split_and_save
+from bench.data.store import MAX_VALUES, RowWriter
 from bench.data.targets import read_target
 from bench.errors import BenchError
 
 MAX_FEATURES = 5_000_000
-MAX_VALUES = 2**31 - 1
 CHUNK_LINES = 4096  # also because scikit-learn's time for query ids grows with the square of this
 
 
@@ -67,7 +66,9 @@ def build_sparse(paths: list[Path], spec: DataSpec, folder: Path, scratch: Path,
     spilled = np.memmap(scratch / "data", np.float64, "r"), np.memmap(scratch / "indices", np.int32, "r")
     whole = csr_matrix((*spilled, indptr.astype(np.int32)), shape=(sum(lengths), features))
     for part, index in parts.items():
-        _save_rows(folder, part, whole, index, np.float64 if wide else np.float32)
+        with RowWriter(folder, part) as writer:
+            for rows in np.array_split(index, whole.nnz // CHUNK_CELLS + 1):
+                writer.write(whole[rows].astype(np.float64 if wide else np.float32))
     train, test = map(len, parts.values())
     return Shape(target.task, len(target.labels), train, test, features, sparse=True, labels=target.labels)
 
@@ -98,12 +99,3 @@ def _parse(lines: list[str]) -> tuple[csr_matrix, np.ndarray, np.ndarray]:
     if (np.abs(x.data) > FLOAT32_MAX).any():
         raise ValueError("a value is infinite or beyond 3e38")
     return x, y, query
-
-
-def _save_rows(folder: Path, part: str, whole: csr_matrix, index: np.ndarray, dtype: type) -> None:
-    indptr = np.concatenate([[0], np.diff(whole.indptr)[index]]).cumsum(dtype=np.int32)
-    values = int(indptr[-1])
-    chunks = np.array_split(index, values // CHUNK_CELLS + 1)
-    store.save(folder, part, indptr=indptr)
-    store.save_chunks(folder, part, "data", values, (whole[rows].data.astype(dtype) for rows in chunks))
-    store.save_chunks(folder, part, "indices", values, (whole[rows].indices for rows in chunks))

@@ -1,21 +1,20 @@
 """From a data set entry to a cache entry, saying what was understood."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from rich.console import Console
 from rich.panel import Panel
 from rich.text import Text
 
-from bench.data import cache, higgs_sim, store
+from bench.data import cache
 from bench.data.cards import Card, find_card, locate
 from bench.data.download import Unavailable
 from bench.data.outcome import Findings, Shape
-from bench.data.spec import DataSpec, Split
+from bench.data.spec import DataSpec
 from bench.data.store import Prepared
 from bench.errors import BenchError
 
@@ -28,7 +27,9 @@ Builder = Callable[[Path, Path, Findings], Shape]  # (folder, scratch, findings)
 def prepare(spec: DataSpec, base_dir: Path, console: Console) -> Prepared:
     """Read, split and cache a data set. Relative paths in `spec` start at `base_dir`."""
     if spec.card is None:
-        spec = spec.model_copy(update={"categories": spec.categories or "native"})
+        spec = spec.model_copy(
+            update={"categories": spec.categories or ("onehot" if spec.sparse else "native")}
+        )
         paths = [_existing(base_dir, spec.path), *_test_file(spec, base_dir)]
         return _cached(spec, paths, partial(_from_files, paths, spec), None, console)
 
@@ -56,10 +57,11 @@ def _from_card(card: Card, spec: DataSpec, base_dir: Path, console: Console) -> 
     if not (split.time or split.group or split.file or split.last or split.test):
         split = card.split.model_copy(update={"seed": split.seed, "stratify": split.stratify})
     task = spec.task or ("binary" if spec.positive is not None else None if spec.target else card.task)
-    spec = spec.model_copy(update={"split": split, "task": task, "categories": spec.categories or "codes"})
+    categories = spec.categories or ("onehot" if spec.sparse else "codes")
+    spec = spec.model_copy(update={"split": split, "task": task, "categories": categories})
     if card.simulated:
         spec = spec.model_copy(update={"rows": spec.rows or card.train_rows})
-        return _cached(spec, [], partial(_simulated, spec), card, console)
+        return _cached(spec, [], partial(_simulated, card, spec), card, console)
 
     located, test_file = locate(card, console), _test_file(spec, base_dir)
     if located.published:
@@ -93,28 +95,10 @@ def _from_files(paths: list[Path], spec: DataSpec, folder: Path, scratch: Path, 
     return (build_sparse if sparse else build_dense)(paths, spec, folder, scratch, findings)
 
 
-def _simulated(spec: DataSpec, folder: Path, _scratch: Path, findings: Findings) -> Shape:
-    split, rows = spec.split or Split(), spec.rows or 0
-    keys = ("target", "positive", "weight", "offset", "query", "drop", "categorical")
-    unusable = [key for key in keys if getattr(spec, key)]
-    unusable += [key for key in ("time", "group", "file") if getattr(split, key)]
-    if unusable or spec.task != "binary":
-        raise BenchError(f"{spec.card} is simulated and does not take {(unusable or ['task'])[0]!r}.")
-    sizes = {"train": rows, "test": split.last or split.test_rows(rows, training_only=True)}
-    cache.require_space(sum(sizes.values()) * (higgs_sim.FEATURES + 1) * 4, f"{rows:,} rows of {spec.card}")
-    # Each part has a stream of its own, so the test rows are the same whatever the training size.
-    for stream, (part, size) in enumerate(sizes.items()):
-        labels: list[np.ndarray] = []
-        store.save_chunks(folder, part, "x", size, _features(size, [split.seed, stream], labels))
-        store.save_chunks(folder, part, "y", size, labels)
-    findings.lines.append(f"task: binary, on simulated collisions (seed {split.seed})")
-    return Shape("binary", 2, sizes["train"], sizes["test"], higgs_sim.FEATURES, labels=["0", "1"])
+def _simulated(card: Card, spec: DataSpec, folder: Path, _scratch: Path, findings: Findings) -> Shape:
+    from bench.data.simulations import build_simulated
 
-
-def _features(rows: int, seed: list[int], labels: list[np.ndarray]) -> Iterator[np.ndarray]:
-    for x, y in higgs_sim.simulate(rows, seed):
-        labels.append(y)
-        yield x
+    return build_simulated(card, spec, folder, findings)
 
 
 def _cached(

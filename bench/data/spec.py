@@ -61,6 +61,7 @@ class DataSpec(Strict):
     target: str | None = None
     task: Task | None = None
     positive: str | None = None
+    top_classes: Annotated[int, Field(ge=2)] | None = None
     weight: str | None = None
     offset: str | None = None
     query: str | None = None
@@ -68,6 +69,7 @@ class DataSpec(Strict):
     keep: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
     categories: Literal["codes", "native", "onehot"] | None = None
+    sparse: bool = False
     rows: RowCount | None = None
     split: Split | None = None
 
@@ -103,6 +105,10 @@ class DataSpec(Strict):
             raise ValueError("'stand_in' replaces a card that cannot be had; it does not go with 'path'")
         if self.positive is not None and self.task not in (None, "binary"):
             raise ValueError(f"'positive' makes the task binary, not {self.task}")
+        if self.top_classes and self.task in ("regression", "ranking"):
+            raise ValueError(f"'top_classes' picks classes, which {self.task} does not have")
+        if self.sparse and self.categories == "native":
+            raise ValueError("a sparse matrix has no native categories: choose onehot or codes")
         return self
 
     @property

@@ -30,8 +30,6 @@ def split_and_save(rows: Rows, spec: DataSpec, folder: Path, findings: Findings)
     """Save all but `x` for both parts, and return each part's row numbers in stored order."""
     split, target = spec.split or Split(), rows.target
     usable = np.flatnonzero(~np.isnan(target.y)).astype(np.int32)
-    if unlabelled := len(target.y) - len(usable):
-        findings.notes.append(f"Rows left out because their target is missing: {unlabelled:,}.")
     if split.time and rows.time is not None and np.isnan(rows.time[usable]).any():
         raise BenchError(f"The time column {split.time!r} is empty in some rows. Fill or remove them.")
     if rows.block is not None and np.isnan(rows.block[usable]).any():

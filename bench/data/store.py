@@ -1,10 +1,12 @@
 """The form in which prepared data lies in the cache, and how trials map it."""
 
 import json
-from collections.abc import Iterable
+import os
+from collections import Counter
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
@@ -13,6 +15,7 @@ from bench.data.spec import Task
 from bench.errors import BenchError
 
 CSR_ARRAYS = ("data", "indices", "indptr")
+MAX_VALUES = 2**31 - 1  # of a sparse matrix, whose positions are 32-bit integers
 
 
 class Prepared(BaseModel):
@@ -59,15 +62,38 @@ def save(directory: Path, part: str, **arrays: np.ndarray | None) -> None:
             np.save(directory / f"{part}.{name}.npy", array)
 
 
-def save_chunks(directory: Path, part: str, name: str, length: int, chunks: Iterable[np.ndarray]) -> None:
-    """Write one array from its consecutive chunks, so that it is never in memory as a whole."""
-    with (directory / f"{part}.{name}.npy").open("wb") as file:
-        for chunk in chunks:
-            if file.tell() == 0:
-                shape = (length, *chunk.shape[1:])
-                header = {"descr": chunk.dtype.str, "fortran_order": False, "shape": shape}
-                np.lib.format.write_array_header_1_0(file, header)
-            file.write(np.ascontiguousarray(chunk).data)
+class RowWriter(ExitStack):
+    """Writes a part from consecutive chunks of rows, so that it is never in memory as a whole."""
+
+    def __init__(self, directory: Path, part: str) -> None:
+        super().__init__()
+        self.directory, self.part = directory, part
+        self.files: dict[str, IO[bytes]] = {}
+        self.lengths: Counter[str] = Counter()
+
+    def write(self, x: Any, **arrays: np.ndarray) -> None:
+        """`x` is an array or a CSR matrix."""
+        if isinstance(x, np.ndarray):
+            arrays["x"] = x
+        elif self.lengths["data"] + x.nnz > MAX_VALUES:
+            raise BenchError(f"The {self.part} set passes the limit of {MAX_VALUES:,} stored values.")
+        else:
+            indptr = x.indptr[1 if self.files else 0 :].astype(np.int32) + self.lengths["data"]
+            arrays |= {"data": x.data, "indices": x.indices.astype(np.int32), "indptr": indptr}
+        for name, chunk in arrays.items():
+            self._append(name, chunk)
+
+    def _append(self, name: str, chunk: np.ndarray) -> None:
+        if name not in self.files:
+            self.files[name] = self.enter_context((self.directory / f"{self.part}.{name}.npy").open("wb"))
+        self.lengths[name] += len(chunk)
+        file, shape = self.files[name], (self.lengths[name], *chunk.shape[1:])
+        # NumPy pads its header so that the first dimension can grow in place.
+        file.seek(0)
+        header = {"descr": chunk.dtype.str, "fortran_order": False, "shape": shape}
+        np.lib.format.write_array_header_1_0(file, header)
+        file.seek(0, os.SEEK_END)
+        file.write(np.ascontiguousarray(chunk).data)
 
 
 def save_levels(directory: Path, levels: list[list[str]]) -> None:

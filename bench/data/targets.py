@@ -35,6 +35,15 @@ def read_target(column: Column, spec: DataSpec, has_queries: bool, findings: Fin
     distinct, counts = np.unique(column.values[known], return_counts=True)
     if not len(distinct):
         raise BenchError(f"The target {name!r} has no values.")
+    if not known.all():
+        findings.notes.append(f"Rows left out because their target is missing: {(~known).sum():,}.")
+    if spec.top_classes and spec.top_classes < len(distinct):
+        top = np.sort(np.argsort(-counts, kind="stable")[: spec.top_classes])
+        findings.notes.append(
+            f"Only the {len(top):,} commonest of the {len(distinct):,} classes of {name!r} are used, "
+            f"which have {counts[top].sum() / counts.sum():.0%} of the rows."
+        )
+        distinct, counts, known = distinct[top], counts[top], np.isin(column.values, distinct[top])
     if len(distinct) == 1:
         raise BenchError(f"The target {name!r} has a single class or value, {column.shown(distinct[0])!r}.")
     if column.kind == "date" or np.abs(distinct).max() > np.finfo(np.float32).max:
@@ -42,6 +51,8 @@ def read_target(column: Column, spec: DataSpec, has_queries: bool, findings: Fin
     _refuse_totals_row(column)
     whole = bool((distinct == np.round(distinct)).all())
     task = "binary" if spec.positive is not None else spec.task
+    if spec.top_classes and len(distinct) > 2:
+        task = task or "multiclass"
     task = task or ("ranking" if has_queries else _infer(column, distinct, counts, whole, findings))
 
     if task in ("regression", "ranking"):

@@ -80,6 +80,21 @@ def test_higgs_sim_is_seeded_noisy_and_rewards_rows(read):
     assert 0.65 < auc(small) + 0.01 < auc(train) < 0.85
 
 
+def test_ranking_sim_has_queries_of_100_and_four_grades(read):
+    prepared, train, test = read(card="ranking-sim", rows=4800, split={"test": 0.2})
+    assert prepared.simulated and (list(train.group), list(test.group)) == ([100] * 48, [100] * 12)
+    assert np.bincount(train.y.astype(int)) / 4800 == pytest.approx([0.49, 0.34, 0.14, 0.03], abs=0.02)
+    np.testing.assert_array_equal(train.x, read(card="higgs-sim", rows=4800)[1].x)
+
+
+def test_clicks_sim_teaches_what_holds_for_its_test_rows(read):
+    prepared, train, test = read(card="clicks-sim", rows=20_000)
+    assert prepared.simulated and train.x.shape == (20_000, 65_536) and train.x.has_canonical_format
+    assert set(train.x.sum(axis=1).A1) == {24} and (train.x[:100] != test.x[:100]).nnz
+    effects = train.x.T @ (train.y - train.y.mean()) / (train.x.sum(axis=0).A1 + 20)
+    assert 0.6 < roc_auc_score(test.y, test.x @ effects) < 0.9
+
+
 @pytest.mark.parametrize("spec", [{"drop": "m_bb"}, {"task": "regression"}, {"split": {"time": "m_bb"}}])
 def test_higgs_sim_refuses_what_it_would_ignore(read, spec):
     with pytest.raises(BenchError, match="does not take"):

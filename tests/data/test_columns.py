@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bench.data import features
 from bench.data.store import holdout
 from bench.errors import BenchError
 
@@ -30,6 +31,25 @@ def test_codes_and_one_hot_agree(read, frame):
     assert prepared.categorical == []
     assert wide.columns == ["amount", "city=New York", "city=Oslo", "city=Zürich"]
     np.testing.assert_array_equal(onehot.x[:, 1:], np.eye(3)[codes.x[:, 1].astype(int)])
+
+
+def test_a_sparse_table_stores_all_but_its_zeros(read, frame, monkeypatch):
+    monkeypatch.setattr(features, "CHUNK_CELLS", 50)
+    frame.loc[::9, "city"] = None
+    frame["z"] = np.tile([0, np.nan, 2], 40)
+    prepared, *parts = read(frame, sparse=True)
+    assert prepared.sparse and prepared.features == 6
+    for part, dense in zip(parts, read(frame, categories="onehot")[1:], strict=True):
+        np.testing.assert_array_equal(part.x.toarray(), dense.x)
+        assert part.x.nnz == np.count_nonzero(dense.x) and part.x.dtype == np.float32
+        cities = frame.set_index("amount").city[dense.x[:, 0].astype(float)]
+        np.testing.assert_array_equal(dense.x[:, 1:4].sum(axis=1), cities.notna())
+
+
+def test_only_the_commonest_classes(read, frame):
+    prepared, train, test = read(frame.assign(label=np.repeat([0, 1, 2, 3], [40, 5, 25, 50])), top_classes=3)
+    assert prepared.labels == ["0", "2", "3"] and "3 commonest of the 4 classes" in prepared.notes[0]
+    assert list(np.bincount(np.r_[train.y, test.y].astype(int))) == [40, 25, 50]
 
 
 def test_float64_only_where_float32_would_merge_values(read, frame):

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from bench.data.spec import Split
 from bench.data.store import holdout
 from bench.errors import BenchError
 
@@ -15,6 +16,10 @@ def test_default_is_a_stratified_shuffled_sixth(read, frame):
     assert (len(test.y), test.y.sum()) == (20, 5)
     assert len(set(np.diff(np.flatnonzero(train.y)))) > 3, "classes must not repeat in a pattern"
     assert set(rows_of(read(frame, split={"seed": 1})[2])) != set(rows_of(test))
+
+
+def test_only_the_default_test_size_is_capped():
+    assert (Split().test_rows(3_000_000), Split(test=0.2).test_rows(3_000_000)) == (100_000, 600_000)
 
 
 def test_a_cap_keeps_the_test_rows_and_the_class_shares(read, frame):
