@@ -58,8 +58,9 @@ add_kernel_set(portable)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set(avx2_flags -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
   add_kernel_set(avx2 ${avx2_flags})
-  add_kernel_set(avx512 ${avx2_flags} -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mavx512vbmi2
-                 -mprefer-vector-width=512)
+  set(avx512_flags ${avx2_flags} -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512)
+  add_kernel_set(avx512bw ${avx512_flags})
+  add_kernel_set(avx512 ${avx512_flags} -mavx512vbmi -mavx512vbmi2)
 endif()
 
 install(TARGETS adagbdt LIBRARY DESTINATION adagbdt_ext)

@@ -58,10 +58,4 @@ OwnedRule::OwnedRule(const BinTable& table, const Split& split) {
   rule_.table = bits_.data();
 }
 
-bool OwnedRule::goes_right(int value) const {
-  if (rule_.table) return bits_[value / 8] >> (value % 8) & 1;
-  const bool in_range = value >= rule_.first && value < rule_.first + rule_.length;
-  return in_range ^ (value == rule_.exception) ^ rule_.inverted;
-}
-
 }  // namespace adagbdt

@@ -44,7 +44,7 @@ class OwnedRule {
   OwnedRule(OwnedRule&&) = default;
 
   const Rule& get() const { return rule_; }
-  bool goes_right(int value) const;
+  bool goes_right(int value) const { return adagbdt::goes_right(rule_, value); }
 
  private:
   Rule rule_{};

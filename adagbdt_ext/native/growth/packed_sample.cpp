@@ -99,16 +99,16 @@ bool PackedSample::pack(const BinTable& table, const RowSample& sample, const st
     alignas(64) uint8_t staged[kNarrowPanelColumns * kStagedBytes];
     for (const Panel& panel : panels_) {
       const size_t width = panel.wide ? 2 : 1;
-      ColumnData columns[kNarrowPanelColumns];
+      ColumnData sources[kNarrowPanelColumns], columns[kNarrowPanelColumns];
+      void* out[kNarrowPanelColumns];
       for (int c = 0; c < panel.columns; ++c) {
         auto* column = static_cast<uint8_t*>(const_cast<void*>(data_[panel.first + c].data));
-        uint8_t* values =
-            complete_ || by_column_ ? column + place * width : staged + c * width * kStagedBytes;
-        columns[c] = {values, panel.wide};
-        if (complete_) continue;
-        run.compress(table.columns[used_[panel.first + c].index], block.begin, sample.kept(block), block.size,
-                     drawn, values);
+        out[c] = complete_ || by_column_ ? column + place * width : staged + c * width * kStagedBytes;
+        sources[c] = table.columns[used_[panel.first + c].index];
+        columns[c] = {out[c], panel.wide};
       }
+      if (!complete_)
+        run.compress(sources, panel.columns, block.begin, sample.kept(block), block.size, drawn, out);
       run.fill_panel(panel, pairs, columns, place, drawn.size);
     }
   });

@@ -27,9 +27,8 @@ KernelSet widest_kernel_set() {
 #if defined(__x86_64__)
 #define HAS __builtin_cpu_supports
   if (HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2") && HAS("popcnt")) {
-    const bool wide =
-        HAS("avx512bw") && HAS("avx512dq") && HAS("avx512vl") && HAS("avx512vbmi") && HAS("avx512vbmi2");
-    return wide ? KernelSet::avx512 : KernelSet::avx2;
+    if (!(HAS("avx512bw") && HAS("avx512dq") && HAS("avx512vl"))) return KernelSet::avx2;
+    return HAS("avx512vbmi") && HAS("avx512vbmi2") ? KernelSet::avx512 : KernelSet::avx512bw;
   }
 #undef HAS
 #endif
@@ -42,7 +41,7 @@ KernelSet kernel_set() {
 }
 
 const char* name_of(KernelSet set) {
-  constexpr const char* kNames[] = {"portable", "avx2", "avx512"};
+  constexpr const char* kNames[] = {"portable", "avx2", "avx512bw", "avx512"};
   return kNames[static_cast<int>(set)];
 }
 

@@ -13,7 +13,9 @@
 
 namespace adagbdt {
 
-enum class KernelSet { portable, avx2, avx512 };
+// On Arm, `portable` uses NEON. `avx512bw` is for Skylake and Cascade Lake, which lack AVX-512's byte
+// shuffles.
+enum class KernelSet { portable, avx2, avx512bw, avx512 };
 
 // The widest set that the CPU runs, or the one that ADAGBDT_KERNELS names.
 KernelSet kernel_set();
@@ -27,6 +29,7 @@ template <typename Table>
 Table table_for([[maybe_unused]] KernelSet set) {
 #if defined(__x86_64__)
   if (set == KernelSet::avx512) return compiled_table<Table, KernelSet::avx512>();
+  if (set == KernelSet::avx512bw) return compiled_table<Table, KernelSet::avx512bw>();
   if (set == KernelSet::avx2) return compiled_table<Table, KernelSet::avx2>();
 #endif
   return compiled_table<Table, KernelSet::portable>();

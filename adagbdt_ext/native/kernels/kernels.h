@@ -6,6 +6,7 @@
 
 #include "kernels/draws.h"
 #include "kernels/pair.h"
+#include "kernels/rule.h"
 
 namespace adagbdt {
 
@@ -18,16 +19,6 @@ struct QuantisedTotals {
   float hessian_variance;  // that sampling adds to the sum
 };
 
-// A split, restated on the stored values of one column.
-struct Rule {
-  int column;
-  // Numeric: the values first .. first + length - 1, with `exception` toggled, go left if `inverted`
-  // and otherwise right. The other values go the other way.
-  int first, length, exception;  // exception: -1 for none
-  bool inverted;
-  const uint8_t* table;  // categorical: one bit per value, set for right; at least 32 bytes
-};
-
 struct ColumnData {
   const void* data;
   bool wide;  // two bytes a row, not one
@@ -37,7 +28,7 @@ struct StridedColumn : ColumnData {
   int stride;  // values from one row to the next
 };
 
-// Rows routed in one call: their columns fit the first-level cache, and their leaves the registers.
+// Rows routed in one call: their columns fit the first-level cache.
 constexpr int kRouteRows = 1024;
 
 // Moves the rows of `leaf` that go right to `new_leaf`.
@@ -48,7 +39,11 @@ struct Step {
   // kRouteRows bytes at ahead + first_row * ahead_per_row are fetched for later while this step computes.
   uintptr_t ahead = 0;
   int ahead_per_row = 0;
+  // Set by plan_route. A branch is this step and those below it that follow at once, the left side first.
+  int branch = 1;
+  bool continues[2] = {false, false};  // whether the branch goes on to the left, and to the right
 };
+constexpr int kDeepestBranch = 32;
 
 // A panel stores, row by row, the Pair and then a few columns, padded to whole 8-byte words.
 constexpr int kNarrowPanelColumns = 32, kWidePanelColumns = 8;
@@ -71,7 +66,8 @@ struct Kernels {
   // pack.h
   QuantisedTotals (*quantise)(const DrawnBlock&, float gradient_scale, float hessian_scale, uint64_t key,
                               int first_row, Pair* pairs, uint32_t* weights);
-  void (*compress)(ColumnData, int first_row, const uint64_t* kept, int n, const DrawnBlock&, void* out);
+  void (*compress)(const ColumnData* columns, int count, int first_row, const uint64_t* kept, int n,
+                   const DrawnBlock&, void* const* out);
   void (*fill_panel)(const PanelData&, const Pair* pairs, const ColumnData* columns, int first_row,
                      int n);  // `columns` start at first_row
 

@@ -56,18 +56,17 @@ DrawTotals draw(const Lottery& lottery, const float* g, const float* h, const ui
   return (lottery.uniform ? draw_by<true> : draw_by<false>)(lottery, g, h, bag, first_row, n, kept);
 }
 
-inline void select(const float* values, [[maybe_unused]] const uint64_t* kept, [[maybe_unused]] int n,
-                   [[maybe_unused]] const DrawnBlock& block, float* __restrict out) {
-#if defined(__AVX512BW__)
-  for (int i = 0; i < n; i += 16) {
-    const auto mask = static_cast<__mmask16>(kept[i / 64] >> (i % 64));
-    prefetch_beyond(values + i, kBlockRows * sizeof(float));
-    _mm512_storeu_ps(out, _mm512_maskz_compress_ps(mask, _mm512_maskz_loadu_ps(mask, values + i)));
-    out += __builtin_popcount(mask);
+// Overruns `out` by up to a vector.
+inline void select(const float* values, const uint64_t* kept, int n, const DrawnBlock& block, float* out) {
+  size_t count = 0;
+  for (int first = 0; first + 64 <= n; first += 64) {
+    uint64_t word = kept[first / 64];
+    for (int i = 0; i < 64; i += kWordLanes, word >>= kWordLanes) {
+      if (i % 16 == 0) prefetch_beyond(values + first + i, kBlockRows * sizeof(float));
+      count += store_chosen(out + count, load<Words>(values + first + i), word);
+    }
   }
-#else
-  for (int i = 0; i < block.size; ++i) out[i] = values[block.offset[i]];
-#endif
+  for (int i = count; i < block.size; ++i) out[i] = values[block.offset[i]];
 }
 
 void gather(const Lottery& shared, const float* g, const float* h, const uint64_t* kept, int n,

@@ -40,22 +40,24 @@ void accumulate(const PanelData& panel, const uint32_t* rows, int n, Pair* histo
   accumulate_panel<uint8_t, kNarrowPanelColumns>(panel, rows, n, histogram);
 }
 
+// The running sums of the lanes.
+inline Vector<Pair> running_sums(Vector<Pair> x) {
+  const Vector<Pair> lane = lane_numbers<Pair>();
+#pragma GCC unroll 4
+  for (Pair by = 1; by < kLanesOf<Pair>; by *= 2)
+    x += __builtin_shuffle(Vector<Pair>{}, x, lane + (kLanesOf<Pair> - by));
+  return x;
+}
+
 Pair cumulate(const Pair* bins, int n, Pair sum, Pair* __restrict out) {
   int i = 0;
-#if defined(__AVX512BW__)
-  const __m512i zero = _mm512_setzero_si512(), last = _mm512_set1_epi64(7);
-  __m512i carry = _mm512_set1_epi64(sum);
-  for (; i + 8 <= n; i += 8) {
-    __m512i x = _mm512_loadu_si512(bins + i);
-    x = _mm512_add_epi64(x, _mm512_maskz_alignr_epi64(0xff, x, zero, 7));
-    x = _mm512_add_epi64(x, _mm512_maskz_alignr_epi64(0xff, x, zero, 6));
-    x = _mm512_add_epi64(x, _mm512_maskz_alignr_epi64(0xff, x, zero, 4));
-    _mm512_storeu_si512(out + i, _mm512_add_epi64(x, carry));
-    carry = _mm512_add_epi64(carry, _mm512_maskz_permutexvar_epi64(0xff, last, x));
+  Vector<Pair> carry = splat(sum);
+  for (; i + kLanesOf<Pair> <= n; i += kLanesOf<Pair>) {
+    const Vector<Pair> x = running_sums(load<Vector<Pair>>(bins + i));
+    store(out + i, x + carry);
+    carry += __builtin_shuffle(x, splat<Pair>(kLanesOf<Pair> - 1));
   }
-  sum = carry[0];
-#endif
-  for (; i < n; ++i) out[i] = sum += bins[i];
+  for (sum = carry[0]; i < n; ++i) out[i] = sum += bins[i];
   return sum;
 }
 

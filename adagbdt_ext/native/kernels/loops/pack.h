@@ -37,30 +37,39 @@ QuantisedTotals quantise(const DrawnBlock& block, float gradient_scale, float he
   return {sum, coarse, variance};
 }
 
-void compress(ColumnData column, int first_row, [[maybe_unused]] const uint64_t* kept, int n,
-              const DrawnBlock& block, void* out) {
-#if defined(__AVX512VBMI2__)
-  if (!column.wide) {
-    const uint8_t* values = static_cast<const uint8_t*>(column.data) + first_row;
-    // Whole-vector stores overrun, and the next block may belong to another thread.
-    uint8_t staged[kBlockRows + 64], *end = staged;
-    for (int i = 0; i < n; i += 64) {
-      const uint64_t mask = kept[i / 64];
-      prefetch_beyond(values + i, kBlockRows);
-
-      _mm512_storeu_si512(end, _mm512_maskz_compress_epi8(mask, _mm512_maskz_loadu_epi8(mask, values + i)));
-      end += __builtin_popcountll(mask);
-    }
-    std::memcpy(out, staged, block.size);
-    return;
+void compress(const ColumnData* columns, int count, int first_row, const uint64_t* kept, int n,
+              const DrawnBlock& block, void* const* out) {
+  constexpr int kPerWord = 64 / ByteChoice::kRows;
+  const int words = kCanShuffle ? n / 64 : 0;
+  ByteChoice choices[kBlockRows / ByteChoice::kRows];
+  uint32_t places[kBlockRows / ByteChoice::kRows + 1];
+  places[0] = 0;
+  for (int i = 0; i < words * kPerWord; ++i) {
+    const uint64_t mask = bits_from(kept, i * ByteChoice::kRows) & ~uint64_t{0} >> (64 - ByteChoice::kRows);
+    choices[i] = ByteChoice(mask);
+    places[i + 1] = places[i] + __builtin_popcountll(mask);
   }
-#endif
-  with_width(column.data, column.wide, [&](auto* values) {
-    auto* __restrict packed = static_cast<decltype(lesser(*values, *values))*>(out);
-    values += first_row;
-    for (int i = 0; i < n; i += 64 / sizeof *values) prefetch_beyond(values + i, kBlockRows * sizeof *values);
-    for (int i = 0, size = block.size; i < size; ++i) packed[i] = values[block.offset[i]];
-  });
+  // Whole-vector stores overrun, and the next block may belong to another thread. So the last rows go singly.
+  size_t safe = words;
+  while (safe > 0 && static_cast<int>(places[safe * kPerWord - 1]) + ByteChoice::kRows > block.size) --safe;
+  for (int c = 0; c < count; ++c) {
+    with_width(columns[c].data, columns[c].wide, [&](auto* values) {
+      auto* __restrict packed = static_cast<decltype(lesser(*values, *values))*>(out[c]);
+      values += first_row;
+      size_t word = 0;
+      if constexpr (sizeof *values == 1) {
+        for (; word < safe; ++word) {
+          prefetch_beyond(values + 64 * word, kBlockRows);
+          for (size_t i = word * kPerWord, part = 0; part < kPerWord; ++part, ++i)
+            choices[i].copy(values + i * ByteChoice::kRows, packed + places[i]);
+        }
+      }
+      for (int i = 64 * word; i < n; i += 64 / sizeof *values)
+        prefetch_beyond(values + i, kBlockRows * sizeof *values);
+      for (int i = places[word * kPerWord], size = block.size; i < size; ++i)
+        packed[i] = values[block.offset[i]];
+    });
+  }
 }
 
 // Rows are transposed in runs whose part of the panel stays in the first-level cache.

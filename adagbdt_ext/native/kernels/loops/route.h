@@ -7,118 +7,120 @@ namespace adagbdt {
 namespace {
 
 int find_leaves(const void* numbers, bool wide, const uint8_t* table, int n, int32_t* rows) {
-  uint8_t flags[kBlockRows];
+  Rule rule{};
+  rule.table = table;
   uint64_t bits[kBlockRows / 64];
-  with_width(numbers, wide, [&](auto* leaves) { look_up(table, leaves, n, flags); });
-  pack_flags(flags, n, bits);
+  with_width(numbers, wide, [&](auto* leaves) { test_values(rule, leaves, n, bits); });
   return set_positions(bits, n, rows);
+}
+
+// Fetches the share of the step's later data that falls to n of the call's rows, after the first `done`.
+inline void prefetch(const Step& step, size_t first_row, int done, int n) {
+  if (!step.ahead) return;
+  const auto* address = reinterpret_cast<const char*>(step.ahead + first_row * step.ahead_per_row + done);
+  for (int i = 0; i < n; i += 64) prefetch_beyond(address, i);
 }
 
 // A two-byte category has no vector look-up, so only the rows at the leaf are visited.
 template <typename Leaf>
 void step_sparsely(const uint8_t* table, const uint16_t* values, Leaf from, Leaf to, int n, Leaf* leaves) {
-  uint8_t flags[kBlockRows];
   uint64_t bits[kBlockRows / 64];
   int32_t rows[kBlockRows + 16];
-  for (int i = 0; i < n; ++i) flags[i] = leaves[i] == from;
-  pack_flags(flags, n, bits);
+  test_values(Rule{0, from, 1, -1, false, nullptr}, leaves, n, bits);
   const int count = set_positions(bits, n, rows);
-  for (int i = 0; i < count; ++i) leaves[rows[i]] = from + table_bit(table, values[rows[i]]) * (to - from);
+  for (int i = 0; i < count; ++i) leaves[rows[i]] = from + in_table(table, values[rows[i]]) * (to - from);
 }
 
-inline void prefetch(const Step& step, size_t first_row) {
-  if (!step.ahead) return;
-  const uintptr_t address = step.ahead + first_row * step.ahead_per_row;
-  for (int i = 0; i < kRouteRows; i += 64)
-    __builtin_prefetch(reinterpret_cast<const void*>(address + i), 0, 2);
-}
-
-template <typename Leaf>
-void step_in_memory(const Step& step, int first_row, int n, Leaf* leaves) {
-  prefetch(step, first_row);
-  if (step.rule.table && step.column.wide) {
-    const auto* values = static_cast<const uint16_t*>(step.column.data) + first_row;
-    return step_sparsely<Leaf>(step.rule.table, values, step.leaf, step.new_leaf, n, leaves);
+// Any step, on any number of rows.
+template <typename Leaf, typename Bin>
+void take_step(const Step& step, const Bin* values, int n, Leaf* leaves) {
+  const Leaf from = step.leaf, to = step.new_leaf;
+  if constexpr (sizeof(Bin) == 2) {
+    if (step.rule.table) return step_sparsely(step.rule.table, values, from, to, n, leaves);
   }
-  with_width(step.column.data, step.column.wide, [&](auto* data) {
-    with_test(step.rule, data + first_row, n, [&](auto goes_right) {
-      // Locals, or each byte stored might change them, which stops vectorisation.
-      Leaf* const out = leaves;
-      const Leaf from = step.leaf, change = step.leaf ^ step.new_leaf;
-#pragma GCC ivdep
-#pragma GCC unroll 4
-      for (int i = 0, size = n; i < size; ++i) out[i] ^= (out[i] == from) & goes_right(i) ? change : 0;
+  constexpr int kLanes = sizeof(Bin) > sizeof(Leaf) ? kLanesOf<Bin> : kLanesOf<Leaf>;
+  using Leaves = Vector<Leaf, kLanes * sizeof(Leaf)>;
+  int done = 0;
+  with_test<Bin>(step.rule, [&](auto goes_left) {
+    for (; done + kLanesOf<Bin> <= n; done += kLanesOf<Bin>) {
+      const auto lefts = goes_left(load<Vector<Bin>>(values + done));
+      for (int i = 0; i < kLanesOf<Bin>; i += kLanes) {
+        using Part = Vector<decltype(lesser(lefts[0], lefts[0])), kLanes * sizeof(Bin)>;
+        const auto part = load<Part>(reinterpret_cast<const Bin*>(&lefts) + i);
+        const auto old = load<Leaves>(leaves + done + i);
+        store(leaves + done + i,
+              old == from ? to ^ (Leaf(from ^ to) & __builtin_convertvector(part, Leaves)) : old);
+      }
+    }
+  });
+  for (; done < n; ++done)
+    leaves[done] = leaves[done] == from && goes_right(step.rule, values[done]) ? to : leaves[done];
+}
+
+constexpr int kHeldVectors = kRegisters / 2, kHeldRows = kHeldVectors * kVectorBytes;
+
+template <typename Body>
+__attribute__((always_inline)) inline void for_held(const Body& body) {
+#pragma GCC unroll 16
+  for (int v = 0; v < kHeldVectors; ++v) body(v);
+}
+
+// The usual case: one-byte columns and leaves. A branch is worked from the bottom up, for every row as if it
+// had come there, so that a step only chooses between the answers of its two sides. The latest answer is held
+// in registers, and those of right sides wait on a stack.
+void take_branch(const Step* head, int first_row, int done, uint8_t* leaves) {
+  Bytes held[kHeldVectors] = {}, stack[kDeepestBranch][kHeldVectors];
+  auto* top = stack;
+  for (const Step* step = head + head->branch; step-- != head;) {
+    prefetch(*step, first_row, done, kHeldRows);
+    const uint8_t* values = static_cast<const uint8_t*>(step->column.data) + first_row + done;
+    const Bytes left = splat<uint8_t>(step->leaf), right = splat<uint8_t>(step->new_leaf);
+    with_test<uint8_t>(step->rule, [&](auto goes_left) __attribute__((always_inline)) {
+      const auto choose = [&](auto on_left, auto on_right) __attribute__((always_inline)) {
+        const uint8_t* at = values;
+        asm volatile("" : "+r"(at));  // or the loads that all cases share are hoisted, and spill the answers
+        for_held([&](int v) {
+          held[v] = goes_left(load<Bytes>(at + v * kVectorBytes)) ? on_left(v) : on_right(v);
+        });
+      };
+      const auto latest = [&](int v) { return held[v]; };
+      const auto left_leaf = [&](int) { return left; };
+      const auto right_leaf = [&](int) { return right; };
+      if (step->continues[0] && step->continues[1]) {
+        --top;
+        choose(latest, [&](int v) { return (*top)[v]; });
+      } else if (step->continues[0]) {
+        choose(latest, right_leaf);
+      } else if (step->continues[1]) {
+        choose(left_leaf, latest);
+      } else {
+        for_held([&](int v) { (*top)[v] = held[v]; });
+        ++top;
+        choose(left_leaf, right_leaf);
+      }
     });
+  }
+  const uint8_t from = head->leaf;
+  for_held([&](int v) {
+    uint8_t* at = leaves + done + v * kVectorBytes;
+    store(at, load<Bytes>(at) == from ? held[v] : load<Bytes>(at));
   });
 }
 
-#if defined(__AVX512VBMI__)
-// The usual case, with the leaves of kRouteRows rows held in registers. Stops at the first step that needs
-// more than a one-byte column, and returns it.
-const Step* steps_in_registers(const Step* step, const Step* end, int first_row, uint8_t* out) {
-  constexpr int kVectors = kRouteRows / 64;
-  __m512i leaves[kVectors];
-
-#pragma GCC unroll 16
-  for (int v = 0; v < kVectors; ++v) leaves[v] = _mm512_loadu_si512(out + 64 * v);
-  for (; step != end && !step->column.wide; ++step) {
-    prefetch(*step, first_row);
-    const __m512i to = _mm512_set1_epi8(step->new_leaf);
-    // `stays` gives zero bytes for the rows that go right. Masks are the scarce resource, so one is made.
-    const auto move = [&](auto stays) __attribute__((always_inline)) {
-      const uint8_t* values = static_cast<const uint8_t*>(step->column.data) + first_row;
-      __m512i from = _mm512_set1_epi8(step->leaf);
-      // Or the work common to all branches is hoisted, and its results push the leaves out of registers.
-      asm volatile("" : "+r"(values), "+v"(from));
-#pragma GCC unroll 16
-      for (int v = 0; v < kVectors; ++v) {
-        const __m512i unmoved = stays(_mm512_loadu_si512(values + 64 * v)) | (leaves[v] ^ from);
-        // _mm512_mask_mov_epi8, which GCC would give a second register for each vector of leaves
-        asm("vmovdqu8 %2, %0%{%1%}"
-            : "+v"(leaves[v])
-            : "Yk"(_mm512_testn_epi8_mask(unmoved, unmoved)), "v"(to));
-      }
-    };
-    if (step->rule.table) {
-      const __m512i lefts = ~_mm512_maskz_loadu_epi8(0xffffffff, step->rule.table);
-      const __m512i powers = _mm512_set1_epi64(0x8040201008040201), low = _mm512_set1_epi8(31);
-      move([&](__m512i x) {
-        return _mm512_maskz_permutexvar_epi8(~0ULL, _mm512_srli_epi16(x, 3) & low, lefts) &
-               _mm512_maskz_permutexvar_epi8(~0ULL, x, powers);
-      });
-      continue;
-    }
-    const Range<uint8_t> right(step->rule);
-    const __m512i first = _mm512_set1_epi8(right.first), reach = _mm512_set1_epi8(right.reach);
-    const auto beyond = [&](__m512i x) { return _mm512_subs_epu8(_mm512_sub_epi8(x, first), reach); };
-    const __m512i exception = _mm512_set1_epi8(step->rule.exception);
-    if (step->rule.exception < 0) {
-      move(beyond);
-    } else if (static_cast<uint8_t>(step->rule.exception - right.first) > right.reach) {
-      move([&](__m512i x) { return _mm512_min_epu8(beyond(x), x ^ exception); });
-    } else {
-      move([&](__m512i x) { return beyond(x) | _mm512_subs_epu8(_mm512_set1_epi8(1), x ^ exception); });
-    }
-  }
-
-#pragma GCC unroll 16
-  for (int v = 0; v < kVectors; ++v) _mm512_storeu_si512(out + 64 * v, leaves[v]);
-  return step;
-}
-#endif
-
 template <typename Leaf>
-void route_to(const Step* step, const Step* end, int first_row, int n, Leaf* leaves) {
+void route_to(const Step* head, const Step* end, int first_row, int n, Leaf* leaves) {
   std::memset(leaves, 0, n * sizeof(Leaf));
-  for (; step != end; ++step) {
-#if defined(__AVX512VBMI__)
+  for (; head != end; head += head->branch) {
+    int done = 0;
     if constexpr (sizeof(Leaf) == 1) {
-      if (n == kRouteRows && !step->column.wide &&
-          (step = steps_in_registers(step, end, first_row, leaves)) == end)
-        break;
+      for (; !head->column.wide && done + kHeldRows <= n; done += kHeldRows)
+        take_branch(head, first_row, done, leaves);
     }
-#endif
-    step_in_memory(*step, first_row, n, leaves);
+    for (const Step* step = head; done < n && step != head + head->branch; ++step) {
+      prefetch(*step, first_row, done, n - done);
+      with_width(step->column.data, step->column.wide,
+                 [&](auto* values) { take_step(*step, values + first_row + done, n - done, leaves + done); });
+    }
   }
 }
 

@@ -1,4 +1,4 @@
-// Testing a column's values against a split.
+// goes_right() of kernels/rule.h, on many values at once.
 #pragma once
 
 #include "kernels/kernels.h"
@@ -7,49 +7,62 @@
 namespace adagbdt {
 namespace {
 
-inline bool table_bit(const uint8_t* table, unsigned value) { return table[value / 8] >> (value % 8) & 1; }
-
-template <typename Bin>
-void look_up(const uint8_t* table, const Bin* values, int n, uint8_t* __restrict flags) {
-  int i = 0;
+// Calls body(goes_left) with the cheapest test that the rule allows. The test takes a Vector<Bin>, and gives
+// all ones or all zeros in each lane. Two-byte categories have no such test.
+template <typename Bin, typename Body>
+__attribute__((always_inline)) inline void with_test(const Rule& rule, const Body& body) {
+  using Values = Vector<Bin>;
+  using Signed = decltype(Values{} == 0);
   if constexpr (sizeof(Bin) == 1) {
-    using Bytes = uint8_t __attribute__((vector_size(32)));
-    const Bytes powers = {1, 2, 4, 8, 16, 32, 64, 128};
-    Bytes bits, bins;
-    std::memcpy(&bits, table, sizeof bits);
-    for (; i + 32 <= n; i += 32) {
-      std::memcpy(&bins, values + i, sizeof bins);
-      const Bytes hit = __builtin_shuffle(bits, bins >> 3) & __builtin_shuffle(powers, bins & 7);
-      const auto flag = (hit != 0) & 1;
-      std::memcpy(flags + i, &flag, sizeof flag);
-    }
+    if (rule.table) return body([rights = ByteSet(rule.table)](Values x) { return rights.lacks(x); });
   }
-  for (; i < n; ++i) flags[i] = table_bit(table, values[i]);
+  // Arithmetic wraps, so the values outside a range are a range too. The one that goes right is moved to the
+  // bottom of the signed numbers, which all vector units can compare.
+  constexpr int kLowest = 1 << (8 * sizeof(Bin) - 1);
+  const int first = rule.inverted ? rule.first + rule.length : rule.first;
+  const int length = rule.inverted ? -rule.length : rule.length;
+  const Values shift = splat<Bin>(kLowest - first), last = splat<Bin>(kLowest + length - 1);
+  const auto beyond = [=](Values x) { return Signed(x + shift) > Signed(last); };
+  if (rule.exception < 0) return body(beyond);
+  // The exception is swapped for a value on the other side.
+  const Values exception = splat<Bin>(rule.exception);
+  const Values other = splat<Bin>(goes_right(rule, rule.exception) ? first : first + length);
+  body([=](Values x) { return beyond(x == exception ? other : x); });
 }
 
-// The values first .. first + reach that a numeric rule sends right. Arithmetic wraps, so the values outside
-// a range are a range too.
+// Sets a bit for each of any number of values that goes right, clears the rest of the last word, and returns
+// their count.
 template <typename Bin>
-struct Range {
-  explicit Range(const Rule& rule)
-      : first(rule.inverted ? rule.first + rule.length : rule.first),
-        reach(rule.inverted ? -rule.length - 1 : rule.length - 1) {}
-  Bin first, reach;
-};
-
-// Calls body(goes_right), with the cheapest test of values[i] that the rule allows.
-template <typename Bin, typename Body>
-inline void with_test(const Rule& rule, const Bin* values, int n, const Body& body) {
-  if (rule.table) {
-    uint8_t flags[kBlockRows];
-    look_up(rule.table, values, n, flags);
-    return body([bytes = &flags[0]](int i) { return bytes[i] != 0; });
+int test_values(const Rule& rule, const Bin* values, int n, uint64_t* rights) {
+  int done = 0, count = 0;
+  if (sizeof(Bin) == 1 || !rule.table) {
+    with_test<Bin>(rule, [&](auto goes_left) {
+      const auto test_64 = [&](const Bin* from) {
+        int8_t lefts[64];
+        for (int i = 0; i < 64; i += kLanesOf<Bin>) {
+          const auto lanes = goes_left(load<Vector<Bin>>(from + i));
+          store(lefts + i, __builtin_convertvector(lanes, Vector<int8_t, kLanesOf<Bin>>));
+        }
+        uint64_t word = 0;
+        for (int i = 0; i < 64; i += kVectorBytes) word |= top_bits(load<Bytes>(lefts + i)) << i;
+        return ~word;
+      };
+      for (; done + 64 <= n; done += 64)
+        count += __builtin_popcountll(rights[done / 64] = test_64(values + done));
+      if (done == n) return;
+      Bin rest[64] = {};
+      std::memcpy(rest, values + done, (n - done) * sizeof(Bin));
+      count += __builtin_popcountll(rights[done / 64] = test_64(rest) & ~(~uint64_t{0} << (n - done)));
+    });
+    return count;
   }
-  const Range<Bin> right(rule);
-  const auto exception = static_cast<Bin>(rule.exception);
-  const auto in_range = [=](int i) { return static_cast<Bin>(values[i] - right.first) <= right.reach; };
-  if (rule.exception < 0) return body(in_range);
-  body([=](int i) { return in_range(i) != (values[i] == exception); });
+  for (; done < n; done += 64) {
+    uint64_t word = 0;
+    for (int i = lesser(n - done, 64) - 1; i >= 0; --i)
+      word = 2 * word + in_table(rule.table, values[done + i]);
+    count += __builtin_popcountll(rights[done / 64] = word);
+  }
+  return count;
 }
 
 }  // namespace

@@ -1,0 +1,27 @@
+// A split, restated on the stored values of one column.
+#pragma once
+
+#include <cstdint>
+
+namespace adagbdt {
+
+struct Rule {
+  int column;
+  // Numeric: the values first .. first + length - 1, with `exception` toggled, go left if `inverted`
+  // and otherwise right. The other values go the other way. The range is neither empty nor everything.
+  int first, length, exception;  // exception: -1 for none
+  bool inverted;
+  const uint8_t* table;  // categorical: one bit per value, set for right; at least 32 bytes
+};
+
+static inline bool in_table(const uint8_t* table, unsigned value) {
+  return table[value / 8] >> value % 8 & 1;
+}
+
+static inline bool goes_right(const Rule& rule, int value) {
+  if (rule.table) return in_table(rule.table, value);
+  const bool in_range = value >= rule.first && value < rule.first + rule.length;
+  return in_range ^ (value == rule.exception) ^ rule.inverted;
+}
+
+}  // namespace adagbdt
