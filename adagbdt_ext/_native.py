@@ -3,9 +3,10 @@
 import ctypes
 import functools
 import hashlib
+import threading
 from importlib import resources
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import lightgbm
 from lightgbm.basic import _LIB, LightGBMError
@@ -20,27 +21,11 @@ KNOWN_BUILDS = {
 
 
 class Options(ctypes.Structure):
-    """Mirrors native/sampling/options.h."""
-
-    _fields_: ClassVar = [
-        *((name, ctypes.c_int32) for name in ("size_rule", "row_sampling", "feature_sampling")),
-        *(
-            (name, ctypes.c_double)
-            for name in ("fraction", "error", "confidence", "gain_error", "remain_feature_fraction")
-        ),
-    ]
+    """native/sampling/options.h. It has its fields once `define_structs` was called."""
 
 
 class Record(ctypes.Structure):
-    """Mirrors native/sampling/history.h."""
-
-    _fields_: ClassVar = [
-        *(
-            (name, ctypes.c_int64)
-            for name in ("iteration", "class_index", "rows", "total_rows", "bound", "features", "fast")
-        ),
-        *((name, ctypes.c_double) for name in ("accuracy", "gain")),
-    ]
+    """native/engine/record.h, likewise."""
 
 
 def check_lightgbm() -> None:
@@ -74,8 +59,25 @@ def call(name: str, *arguments: Any) -> None:
         raise LightGBMError(message.decode(errors="replace"))
 
 
+_defining = threading.Lock()
+
+
+def define_structs() -> None:
+    """Give the structs that we share with the library the fields that it lists."""
+    with _defining:
+        if ctypes.sizeof(Record):
+            return
+        layouts = ctypes.c_char_p(), ctypes.c_char_p()
+        call("layouts", *map(ctypes.byref, layouts))
+        for struct, layout in zip((Options, Record), layouts, strict=True):
+            fields = (field.split(":") for field in (layout.value or b"").decode().split())
+            struct._fields_ = [
+                (name, ctypes.c_double if kind == "double" else ctypes.c_int64) for name, kind in fields
+            ]
+
+
 def kernels() -> str:
-    """The instruction set in use: avx512, avx2 or portable."""
+    """The instruction set in use: avx512, avx512bw, avx2 or portable."""
     name = ctypes.c_char_p()
     call("kernels", ctypes.byref(name))
     return (name.value or b"").decode()

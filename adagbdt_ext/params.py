@@ -7,7 +7,7 @@ from typing import Any
 
 from lightgbm.basic import LightGBMError, _ConfigAliases
 
-from adagbdt_ext._native import Options
+from adagbdt_ext._native import Options, define_structs
 
 NAME = "adagbdt"
 DEFAULTS: dict[str, Any] = {
@@ -16,9 +16,10 @@ DEFAULTS: dict[str, Any] = {
     "error": 0.01,
     "confidence": 0.95,
     "gain_error": 0.5,
-    "feature_sampling": "importance",
-    "remain_feature_fraction": 0.5,
+    "feature_sampling": None,  # uniform, unless remain_feature_fraction is given
+    "remain_feature_fraction": None,
 }
+_REMAIN_FEATURE_FRACTION = 0.5
 # In the order of the enums in native/sampling/options.h. A fixed fraction follows the named size rules.
 SIZE_RULES = ("gain", "massart", "hoeffding", "watanabe")
 ROW_SAMPLERS = ("gradient", "uniform")
@@ -86,6 +87,11 @@ def _choice(name: str, value: Any, choices: tuple[str, ...]) -> int:
 def sampler_options(params: Mapping[str, Any]) -> Options:
     """Validate the sampler's own parameters. None stands for the default, as in LightGBM."""
     values = {key: default if params.get(key) is None else params[key] for key, default in DEFAULTS.items()}
+    if values["feature_sampling"] is None:
+        values["feature_sampling"] = "uniform" if values["remain_feature_fraction"] is None else "importance"
+    if values["remain_feature_fraction"] is None:
+        values["remain_feature_fraction"] = _REMAIN_FEATURE_FRACTION
+    define_structs()
     options = Options(
         row_sampling=_choice("row_sampling", values["row_sampling"], ROW_SAMPLERS),
         feature_sampling=_choice("feature_sampling", values["feature_sampling"], FEATURE_SAMPLERS),
@@ -108,13 +114,11 @@ def sampler_options(params: Mapping[str, Any]) -> Options:
     return options
 
 
-_DRAWS_ROWS = "adagbdt draws its own rows. Remove it; sample_size sets how many rows a tree gets"
 _CONFLICTS: dict[str, tuple[Callable[[Any], bool], str]] = {
-    "data_sample_strategy": (lambda value: _word(value) == "goss", _DRAWS_ROWS),
-    "bagging_fraction": (lambda value: _as_float(value) < 1, _DRAWS_ROWS),
-    "pos_bagging_fraction": (lambda value: _as_float(value) < 1, _DRAWS_ROWS),
-    "neg_bagging_fraction": (lambda value: _as_float(value) < 1, _DRAWS_ROWS),
-    "bagging_by_query": (lambda value: _word(value) in ("true", "+"), _DRAWS_ROWS),
+    "data_sample_strategy": (
+        lambda value: _word(value) == "goss",
+        "adagbdt draws rows by their gradients itself. Remove it; sample_size sets how many rows a tree gets",
+    ),
     "device_type": (lambda value: _word(value) != "cpu", "adagbdt runs on the CPU. Use 'cpu', or gbdt"),
 }
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from adagbdt_ext import _native
 
 History = dict[str, NDArray[Any]]
+STAGES = ("draw", "pack", "grow", "route", "value", "score")
 
 # Plain arrays under this attribute, so that a pickled booster loads where only LightGBM is installed.
 _ATTRIBUTE = "_adagbdt_history"
@@ -21,7 +22,7 @@ def history(model: Booster | LGBMModel) -> History:
     iteration, class_index: which tree. rows, total_rows: the rows that it was grown on, and all rows.
     bound: the rows that the size rule named (the floor, under "gain"). accuracy: the p behind that bound.
     features, feature_indices: how many and which columns it was offered. gain: its gain on all rows.
-    grower: "fast" or "lightgbm".
+    grower: "fast" or "lightgbm". draw_seconds and the like: the time of each stage in STAGES.
     """
     booster = model.booster_ if isinstance(model, LGBMModel) else model
     if not isinstance(booster, Booster):
@@ -33,6 +34,8 @@ def history(model: Booster | LGBMModel) -> History:
         )
     result = {name: values.copy() for name, values in found.items()}
     masks = result.pop("feature_masks")
+    for stage in STAGES:  # pickles of release 0.1 have no times
+        result.setdefault(f"{stage}_seconds", np.full(len(masks), np.nan))
     indices = {
         mask: np.flatnonzero(np.unpackbits(np.frombuffer(mask, np.uint8), bitorder="little")).astype(np.int32)
         for mask in set(masks)

@@ -14,7 +14,7 @@ from adagbdt_ext import history
 SAMPLED = {"boosting": "adagbdt", "sample_size": 0.3, "verbose": -1, "num_threads": 2, "seed": 1}
 STOCK = {"boosting": "gbdt", "sample_size": None}
 # The options that send a sample to each grower.
-GROWERS = {"fast": {}, "lightgbm": {"use_quantized_grad": True, "num_grad_quant_bins": 64}}
+GROWERS = {"fast": {}, "lightgbm": {"histogram_pool_size": 1e-6}}
 
 
 def simulate(rows=4000, columns=6, seed=0, noise=0.5):

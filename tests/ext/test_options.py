@@ -38,7 +38,7 @@ SHAPING = [
     {"min_data_in_leaf": 1000},
     {"min_sum_hessian_in_leaf": 1000},
     {"extra_trees": True},
-    {"feature_fraction_bynode": 0.34},
+    {"feature_fraction_bynode": 0.67},
     {"feature_contri": [0.3, 1, 1, 1, 1, 1]},
     {"monotone_constraints": DIRECTIONS},
     {"monotone_constraints": DIRECTIONS, "monotone_penalty": 3},
@@ -57,6 +57,9 @@ def test_an_option_acts_as_under_gbdt(options):
     x, y = simulate(10_000)
     ours = fit(x, y, options, rounds=20)
     assert_sampled(ours)
+    assert set(history(ours)["grower"]) == {
+        "lightgbm" if "cegb_penalty_feature_coupled" in options else "fast"
+    }
     assert_scores_match(ours, x)
     assert trees_text(ours) != trees_text(fit(x, y, rounds=20))
     # Where nodes draw features or thresholds, the seed alone moves the loss by several percent.
@@ -68,7 +71,7 @@ def test_an_option_acts_as_under_gbdt(options):
     assert mine == pytest.approx(theirs, rel=0.1)
 
 
-# With every row the trees are LightGBM's own, and its other two methods break the constraints on this table.
+# With every row the other two methods' trees are LightGBM's own, and break the constraints on this table.
 @pytest.mark.parametrize(
     ("method", "size"), [*product(["basic", "intermediate", "advanced"], [0.05, 0.3]), ("basic", 1.0)]
 )
@@ -106,9 +109,9 @@ def test_depth_and_step_limits_hold(grower):
     x, y = simulate()
     params = GROWERS[grower] | {"boost_from_average": False}
     assert fit(x, y, params | {"max_depth": 3}).trees_to_dataframe()["node_depth"].max() == 4
-    steps = [
-        np.abs(tree["leaf_value"]).max() for tree in tree_fields(fit(x, y, params | {"max_delta_step": 0.5}))
-    ]
+    capped = fit(x, y, params | {"max_delta_step": 0.5})
+    assert set(history(capped)["grower"]) == {grower}
+    steps = [np.abs(tree["leaf_value"]).max() for tree in tree_fields(capped)]
     assert max(steps) == pytest.approx(0.1 * 0.5)
 
 

@@ -9,12 +9,6 @@ from .support import assert_sampled, fit, simulate, trees_text
 
 CONFLICTS = {
     "data_sample_strategy": "goss",
-    "bagging_fraction": 0.5,
-    "subsample": 0.5,
-    "sub_row": "0.5",
-    "pos_bagging_fraction": 0.5,
-    "neg_subsample": 0.5,
-    "bagging_by_query": True,
     "device": "gpu",
     "device_type": "cuda",
 }
@@ -58,12 +52,6 @@ def test_a_near_miss_is_suggested():
 def test_massart_size_checks_its_arguments():
     with pytest.raises(ValueError, match="accuracy"):
         massart_size(80)
-
-
-def test_settings_that_leave_bagging_off_are_accepted():
-    assert_sampled(
-        fit(*simulate(), {"subsample": 1.0, "subsample_freq": 1, "data_sample_strategy": "bagging"})
-    )
 
 
 @pytest.mark.parametrize("alias", ["boosting", "boosting_type", "boost"])

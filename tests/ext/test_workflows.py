@@ -55,12 +55,10 @@ def test_init_model(first_type, tmp_path):
     x, y = simulate()
     first = fit(x, y, {"boosting": first_type}, rounds=5).save_model(tmp_path / "model.txt")
     for start in (first, tmp_path / "model.txt"):
-        params = SAMPLED | {"feature_fraction": 0.5}
-        booster = lgb.train(params, lgb.Dataset(x, y), 5, init_model=start, keep_training_booster=True)
+        booster = lgb.train(SAMPLED, lgb.Dataset(x, y), 5, init_model=start, keep_training_booster=True)
         assert_sampled(booster)
         assert_scores_match(booster, x)
         assert history(booster)["iteration"].tolist() == [5, 6, 7, 8, 9]
-        assert all(0 in offered for offered in history(booster)["feature_indices"])
         assert mse(booster, x, y) < 0.8 * mse(first, x, y)
 
 
@@ -111,10 +109,15 @@ def test_trees_may_get_more_leaves_during_training(options):
 
 
 @pytest.mark.parametrize("objective", ["regression", "multiclass"])
-def test_rollback_forgets_the_iteration(objective):
+@pytest.mark.parametrize("sampler", ["uniform", "importance"])
+def test_rollback_forgets_the_iteration(objective, sampler):
     x, y = simulate()
     label, params = labels_for(objective, y)
-    params |= GAIN_RULE | {"feature_fraction": 0.5}
+    params |= GAIN_RULE | {
+        "feature_fraction": 0.5,
+        "feature_sampling": sampler,
+        "feature_fraction_bynode": 0.7,
+    }
     booster, straight = (fit(x, label, params, rounds=5) for _ in range(2))
     assert_sampled(booster)
     booster.rollback_one_iter().rollback_one_iter()

@@ -24,10 +24,7 @@ class SpinLock {
 Shape Grower::grow(const SearchContext& context, int threads) {
   context_ = &context;
   threads_ = threads;
-  const std::vector<Feature>& features = context.table.features;
-  counts_matter_ =
-      context.settings.min_rows > 1 ||
-      std::any_of(features.begin(), features.end(), [](const Feature& f) { return f.categorical; });
+  counts_matter_ = context.counts_matter();
   const int leaves = std::min(context.settings.leaves, context.sample.size());
   if (leaves < 2) return {};
   sides_.resize(threads);
@@ -88,7 +85,8 @@ void Grower::complete(Schedule* schedule, Node* node) {
 }
 
 SplitSearch Grower::search_of(const Node& node) const {
-  return {*context_, node.total, counts_matter_ ? node.weight / double{kWeightUnit} : node.size, node.depth};
+  return {*context_, node.total, counts_matter_ ? node.weight / double{kWeightUnit} : node.size,
+          node.constraints};
 }
 
 void Grower::weigh(Node* node, int threads) const {
@@ -106,6 +104,7 @@ Node Grower::plant_root() {
   Node root;
   root.size = sample.size();
   root.total = sample.total();
+  root.constraints = context_->root();
   for_blocks(threads_, root.size, [&](Block block, int) {
     uint32_t* rows = rows_of(root) + block.begin;
     std::iota(rows, rows + block.size, block.begin);
@@ -144,6 +143,7 @@ void Grower::partition(const Node& node, int threads, Sides* sides) {
 
   Node &left = node.children[0], &right = node.children[1];
   left.depth = right.depth = node.depth + 1;
+  std::tie(left.constraints, right.constraints) = search_of(node).children(node.best);
   left.begin = node.begin;
   left.size = node.size - rights.back();
   left.total = node.best.left;

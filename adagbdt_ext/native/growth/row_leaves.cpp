@@ -3,6 +3,9 @@
 #include <map>
 #include <numeric>
 
+#include "kernels/route_plan.h"
+#include "kernels/rows.h"
+
 namespace adagbdt {
 namespace {
 
@@ -53,12 +56,17 @@ void RowLeaves::sum(int leaves, const Gradients& gradients, int threads, const F
   const int stripe = stripe_rows(rows_, leaves);
   std::vector<std::vector<LeafSums>> stripes(ceil_div(rows_, stripe));
   const auto sum_stripe = [&](Block block, int) {
-    std::vector<LeafSums> lanes(leaves * kSumLanes);
+    std::vector<LeafSums> lanes((leaves + 1) * kSumLanes);
     for (int done = 0; done < block.size; done += kRouteRows) {
       const int row = block.begin + done, size = std::min(kRouteRows, block.size - done);
       fill(row, size);
-      if (gradients.g)
-        kernels().sum_leaves(at(row), wide_, gradients.g + row, gradients.h + row, size, lanes.data());
+      if (!gradients.g) continue;
+      uint16_t
+          bagged[kRouteRows];  // rows outside the bag are summed into a spare leaf, the one past the last
+      if (gradients.bag)
+        row_kernels().replace_unset(at(row), wide_, gradients.bag + row / 64, size, leaves, bagged);
+      kernels().sum_leaves(gradients.bag ? bagged : at(row), gradients.bag || wide_, gradients.g + row,
+                           gradients.h + row, size, lanes.data());
     }
     stripes[block.index].resize(leaves);
     for (int i = 0; i < leaves * kSumLanes; ++i) stripes[block.index][i / kSumLanes] += lanes[i];
@@ -77,6 +85,7 @@ std::vector<LeafSums> RowLeaves::route(const BinTable& table, const Shape& shape
   std::vector<Step> steps;
   for (int i = 0; i < shape.size(); ++i)
     steps.push_back({rules[i].get(), table.columns[rules[i].get().column], shape[i].leaf, i + 1});
+  plan_route(&steps);
   plan_prefetches(gradients, &steps);
   sum(shape.leaves(), gradients, threads,
       [&](int row, int size) { kernels().route(steps.data(), shape.size(), row, size, at(row), wide_); });
@@ -126,13 +135,36 @@ std::vector<LeafSums> RowLeaves::reroute(const BinTable& table, const Shape& pru
     for (int i = 0; i < count; ++i) {
       const int row = block.begin + found[i], leaf = descend(row);
       with_numbers([&](auto* numbers) { numbers[row] = stored_as_[leaf]; });
-      moved[block.index].push_back({leaf, {gradients.g[row], gradients.h[row], 1}});
+      if (gradients.in_bag(row))
+        moved[block.index].push_back({leaf, {gradients.g[row], gradients.h[row], 1}});
     }
   });
   for (const auto& block : moved) {
     for (const auto& [leaf, row] : block) sums[leaf] += row;
   }
   return sums;
+}
+
+std::vector<std::vector<int>> RowLeaves::rows_in(const std::vector<int>& leaves, int threads) const {
+  std::vector<uint8_t> wanted(std::max<size_t>(32, sums_.size() / 8 + 1));
+  std::vector<int> place(sums_.size());
+  for (size_t i = 0; i < leaves.size(); ++i) {
+    const int number = stored_as_[leaves[i]];
+    wanted[number / 8] |= 1 << (number % 8);
+    place[number] = static_cast<int>(i);
+  }
+  std::vector<std::vector<int>> blocks(ceil_div(rows_, kBlockRows)), members(leaves.size());
+  for_blocks(threads, rows_, [&](Block block, int) {
+    int32_t found[kBlockRows + 16];
+    const int count = kernels().find_leaves(at(block.begin), wide_, wanted.data(), block.size, found);
+    for (int i = 0; i < count; ++i) blocks[block.index].push_back(block.begin + found[i]);
+  });
+  with_numbers([&](auto* numbers) {
+    for (const std::vector<int>& block : blocks) {
+      for (const int row : block) members[place[numbers[row]]].push_back(row);
+    }
+  });
+  return members;
 }
 
 void RowLeaves::add_scores(const std::vector<double>& values, double* score, int threads) const {

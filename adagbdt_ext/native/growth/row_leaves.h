@@ -14,7 +14,7 @@ class RowLeaves {
   static constexpr int kMostVectorLeaves = 1024;
   static constexpr int kDropped = -1;
 
-  // These three return this worker's sums by leaf, which stay zero if there are no gradients.
+  // These three return the sums of this worker's bag by leaf, which stay zero if there are no gradients.
   std::vector<LeafSums> route(const BinTable& table, const Shape& shape, const Gradients& gradients,
                               int threads);
   // Takes each leaf's rows from members(leaf), a pair of pointers.
@@ -25,6 +25,8 @@ class RowLeaves {
   std::vector<LeafSums> reroute(const BinTable& table, const Shape& pruned, const std::vector<int>& survivors,
                                 const Gradients& gradients, int threads);
 
+  // The rows of each of a few leaves, in ascending order.
+  std::vector<std::vector<int>> rows_in(const std::vector<int>& leaves, int threads) const;
   void add_scores(const std::vector<double>& values, double* score, int threads) const;
   std::vector<std::vector<int>> rows_by_leaf() const;
 

@@ -12,6 +12,7 @@ struct Node {
   int begin = 0, size = 0, depth = 0;  // its stretch of the sample's row numbers
   Pair total = 0;
   int64_t weight = 0;
+  Constraints constraints;
   Histogram histogram;
   Candidate best;
   Node* children = nullptr;  // the left one, then the right; set when the node is claimed

@@ -1,10 +1,9 @@
 // The best split of one node, feature by feature, from cumulative histograms.
 #pragma once
 
-#include <functional>
-
+#include "growth/node_features.h"
 #include "growth/packed_sample.h"
-#include "growth/tree_settings.h"
+#include "growth/steps.h"
 #include "kernels/search.h"
 
 namespace adagbdt {
@@ -19,37 +18,57 @@ struct Candidate {
   }
 };
 
-// LightGBM's own search over sets of categories. `bins` holds each bin's gradient and hessian in turn.
-using CategorySearch =
-    std::function<Split(int feature, double* bins, double gradient, double hessian, int rows)>;
+// All that the path to a node means for its split.
+struct Constraints {
+  Position position;
+  NodeFeatures features;
+};
 
 struct SearchContext {
   const BinTable& table;
   const PackedSample& sample;
   const TreeSettings& settings;
-  const CategorySearch& categories;
+  const std::vector<int>& features;  // the tree's, ascending
+  uint64_t key;                      // of the nodes' random draws
+
+  Sums sums_of(Pair pair) const {
+    return {gradient_of(pair) / sample.gradient_scale(), hessian_of(pair) / sample.hessian_scale()};
+  }
+  Constraints root() const {
+    return {Steps::root(settings, sums_of(sample.total())), NodeFeatures(settings, features, key)};
+  }
+  // Whether a search reads its node's `rows`, which cost a pass over a sample's weights.
+  bool counts_matter() const;
 };
 
 class SplitSearch {
  public:
-  // `rows` is the number of the table's rows that the node stands for.
-  SplitSearch(const SearchContext& context, Pair total, double rows, int depth);
+  // `rows` is the number of the table's rows that the node stands for. `constraints` must outlive this.
+  SplitSearch(const SearchContext& context, Pair total, double rows, const Constraints& constraints);
 
   // Whether the limits leave room for any split.
   bool possible() const { return possible_; }
 
-  // Improves `best` if the feature can. Returns whether the feature has any split with a gain.
+  // Improves `best` if the feature can. Returns whether the feature is worth trying in the nodes below, which
+  // as in LightGBM it is not if it has no split with a gain here.
   bool offer(int feature, const Pair* cumulative, Candidate* best) const;
 
+  // The left and the right child's constraints under this split of the node.
+  std::pair<Constraints, Constraints> children(const Candidate& chosen) const;
+
  private:
+  Steps steps(int feature) const;
   bool offer_thresholds(int feature, const Pair* cumulative, Candidate* best) const;
   bool offer_categories(int feature, const Pair* cumulative, Candidate* best) const;
 
   const SearchContext& context_;
+  const Constraints& constraints_;
+  double rows_;
+  bool possible_, bounded_;
   ScanLimits limits_;
-  int rows_;
-  bool possible_;
-  double gain_per_score_, gain_offset_, least_score_;
+  ScanBounds bounds_;
+  double gain_per_score_, least_score_;
+  double free_offset_, bounded_offset_;  // the gain at a score of 0, by the kind of scan
 };
 
 }  // namespace adagbdt

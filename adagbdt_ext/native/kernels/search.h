@@ -1,4 +1,4 @@
-// The hot loop of the split search.
+// The hot loops of the split search.
 #pragma once
 
 #include "kernels/dispatch.h"
@@ -6,11 +6,19 @@
 
 namespace adagbdt {
 
-// One node's constants for the threshold scan, in the units of Pair.
+// One node's constants for the threshold scan, in the units of Pair. growth/split_search.cpp derives them.
 struct ScanLimits {
   Pair total;
   int32_t least_hessian;
   float l1, l2;
+};
+
+// What keeps a side's value from its Newton step. Values are multiplied by the node's H + 2 l2.
+struct ScanBounds {
+  float unsplit;  // the node's value if it stays a leaf
+  float largest, low, high;
+  float parent, smoothing;  // a side with hessian h moves to `parent` by smoothing / (h + smoothing)
+  float direction;          // of the monotone constraint: -1, 0 or 1
 };
 
 struct Threshold {
@@ -18,9 +26,15 @@ struct Threshold {
   int bin;      // found only when the score reaches `to_beat`
 };
 
+// The most keys that `sort_keys` takes.
+constexpr int kMostSortedKeys = 256;
+
 struct SearchKernels {
-  Threshold (*scan)(const ScanLimits&, const Pair* cumulative, int thresholds, Pair extra_left,
-                    bool prefer_last, float to_beat);
+  // Reads up to 15 entries past the last threshold. `bounds` is null if there are none.
+  Threshold (*scan)(const ScanLimits&, const ScanBounds* bounds, const Pair* cumulative, int thresholds,
+                    Pair extra_left, bool prefer_last, float to_beat);
+  // Writes the places of the keys in ascending order, equal ones in their own. No key may be NaN.
+  void (*sort_keys)(const float* keys, int n, int32_t* order);
 };
 
 inline const SearchKernels& search_kernels() { return chosen_table<SearchKernels>(); }

@@ -22,6 +22,7 @@ class Probe {
     stands_for_ = static_cast<double>(gradients.rows) / n;
     size_.resize(n);
     squared_.resize(n);
+    std::vector<uint8_t> counts(n);
     std::vector<double> partial(ceil_div(n, kRun));
     const auto read = [&](Block block, int) {
       const int end = block.begin + block.size;
@@ -31,11 +32,12 @@ class Probe {
         const int row = std::min(gradients.rows - 1, static_cast<int>((i + jitter) * stands_for_));
         squared_[i] = gradients.g[row];
         size_[i] = gradients.h[row];
+        counts[i] = gradients.in_bag(row);
       }
       double sum = 0;
       for (int i = block.begin; i < end; ++i) {  // apart, so that the reads above overlap
         const double g = squared_[i], h = size_[i] * demand.leaf_value;
-        sum += size_[i] = static_cast<float>(std::sqrt(g * g + h * h));
+        sum += size_[i] = static_cast<float>(counts[i] * std::sqrt(g * g + h * h));
       }
       partial[block.index] = sum;
     };
@@ -47,10 +49,12 @@ class Probe {
     if (!usable()) return;
     const auto inverse = static_cast<float>(1 / mean_size_);
 
-    for (int i = 0; i < n; ++i) {
-      size_[i] = sampling == RowSampling::kUniform ? 1 : std::max<float>(kLeastShare, size_[i] * inverse);
-      squared_[i] = (squared_[i] * inverse) * (squared_[i] * inverse);
+    int kept = 0;
+    for (int i = 0; i < n; kept += counts[i++]) {
+      size_[kept] = sampling == RowSampling::kUniform ? 1 : std::max<float>(kLeastShare, size_[i] * inverse);
+      squared_[kept] = (squared_[i] * inverse) * (squared_[i] * inverse);
     }
+    size_.resize(kept);
   }
 
   // False when the gradients are zero, not finite, or too near the limits of a float to be scaled.

@@ -12,7 +12,8 @@ void RowSample::draw(const Lottery& lottery, const Gradients& gradients, const A
   std::vector<DrawTotals> blocks(ceil_div(gradients.rows, kBlockRows));
   for_blocks(threads, gradients.rows, [&](Block block, int) {
     blocks[block.index] = draw_kernels().draw(lottery, gradients.g + block.begin, gradients.h + block.begin,
-                                              nullptr, block.begin, block.size, kept + block.begin / 64);
+                                              gradients.bag ? gradients.bag + block.begin / 64 : nullptr,
+                                              block.begin, block.size, kept + block.begin / 64);
   });
   starts_.assign(1, 0);
   gradient_mass_ = hessian_mass_ = most_gain_ = 0;

@@ -25,7 +25,9 @@ class RowSample {
   const uint64_t* kept(Block block) const { return kept_.data() + block.begin / 64; }
   const Gradients& gradients() const { return gradients_; }
   uint64_t key() const { return lottery_.key; }
-  bool complete() const { return takes_all_rows(lottery_); }
+  // Whether it is the whole bag, so that its sums are exact; and whether that is the whole table too.
+  bool exact() const { return takes_all_rows(lottery_); }
+  bool complete() const { return exact() && !gradients_.bag; }
   int size() const { return starts_.back(); }
   double size_on_all_workers() const { return size_on_all_workers_; }
   // Sums of |g| / q and |h| / q over this worker's sample.

@@ -29,6 +29,10 @@ Outlook updated(const Outlook* before, Outlook latest) {
   return latest;
 }
 
+double log_flukes(const Options& options, double log_candidates) {
+  return log_candidates + std::log(2 / (1 - options.confidence));
+}
+
 double typical_value(const Outlook& outlook) {
   return outlook.gain > 0 && outlook.hessian > 0 ? std::sqrt(outlook.gain / outlook.hessian) : 0;
 }
@@ -50,7 +54,7 @@ double tolerated_variance(const Options& options, const Outlook& outlook, int le
   const double odds = outlook.gain / (outlook.most_gain - outlook.gain);
   const double caution = std::max({1.0, slope / kFlatSlope, std::pow(odds / kLowOdds, 2)});
   // Noise of variance V can fake a gain of about leaves * c * V / H.
-  const double c = 2 * (log_candidates + std::log(2 / (1 - options.confidence)));
+  const double c = 2 * log_flukes(options, log_candidates);
   return options.gain_error / caution * outlook.gain * outlook.hessian / (leaves * c);
 }
 

@@ -16,6 +16,10 @@ struct Outlook {
 // The outlook after one more tree; `before` is null for the first.
 Outlook updated(const Outlook* before, Outlook latest);
 
+// By a union bound, noise fakes no gain above twice this times its variance per hessian, with the confidence
+// asked for.
+double log_flukes(const Options& options, double log_candidates);
+
 // A typical leaf value, before the learning rate.
 double typical_value(const Outlook& outlook);
 

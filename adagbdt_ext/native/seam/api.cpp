@@ -22,6 +22,10 @@ API adagbdt_kernels(const char** name) {
   return guarded([&] { *name = name_of(kernel_set()); });
 }
 
+API adagbdt_layouts(const char** options, const char** record) {
+  return guarded([&] { *options = Options::kLayout, *record = Record::kLayout; });
+}
+
 API adagbdt_bound(const Options* options, double accuracy, double* rows) {
   return guarded([&] { *rows = bound_rows(*options, accuracy, 0); });
 }

@@ -1,9 +1,10 @@
-// The tree learner that takes the stock one's place: it decides each tree's rows and features.
+// The tree learner that takes the stock one's place, and hands each tree to the engine.
 #pragma once
 
-#include "sampling/history.h"
+#include "engine/engine.h"
+#include "seam/backend.h"
+#include "seam/bagging.h"
 #include "seam/scoring.h"
-#include "seam/tree_builder.h"
 
 namespace adagbdt {
 
@@ -13,7 +14,7 @@ class Learner final : public lgb::TreeLearner {
 
   void set_options(const Options& options);
   void set_leverage(const double* by_column);
-  const TrainingData& data() const { return builder_->data(); }
+  const TrainingData& data() const { return backend_->data(); }
   const History& history();
 
   lgb::Tree* Train(const float* gradients, const float* hessians, bool first_tree) override;
@@ -22,43 +23,43 @@ class Learner final : public lgb::TreeLearner {
                        int bag_size, const double* score) const override;
   void AddPredictionToScore(const lgb::Tree* tree, double* score) const override;
 
-  void Init(const lgb::Dataset* data, bool constant_hessian) override;
-  void ResetTrainingData(const lgb::Dataset* data, bool constant_hessian) override {
-    Init(data, constant_hessian);
-  }
-  void ResetIsConstantHessian(bool) override {
-    scoring_.adopt_objective();
-  }  // LightGBM's word that the objective changed
-  void ResetConfig(const lgb::Config* config) override { builder_->reconfigure(*config); }
-  void SetForcedSplit(const lgb::Json* splits) override { builder_->force_splits(splits); }
-  void SetBaggingData(const lgb::Dataset*, const int*, int) override;
+  void Init(const lgb::Dataset*, bool) override { adopt_data(nullptr); }
+  void ResetTrainingData(const lgb::Dataset*, bool) override { adopt_data(nullptr); }
+  // LightGBM's word that the objective changed.
+  void ResetIsConstantHessian(bool) override { scoring_.adopt_objective(); }
+  void ResetConfig(const lgb::Config* config) override;
+  void SetForcedSplit(const lgb::Json* splits) override { backend_->force_splits(splits); }
+  void SetBaggingData(const lgb::Dataset*, const int*, int) override {}  // Bagger never calls it
 
   // Refitting changes no split and uses every row, so it is LightGBM's alone.
-  void InitLinear(const lgb::Dataset* data, int leaves) override {
-    builder_->learner_for_refit().InitLinear(data, leaves);
-  }
+  void InitLinear(const lgb::Dataset* data, int leaves) override { for_refit().InitLinear(data, leaves); }
   lgb::Tree* FitByExistingTree(const lgb::Tree* tree, const float* g, const float* h) const override {
-    return builder_->learner_for_refit().FitByExistingTree(tree, g, h);
+    return for_refit().FitByExistingTree(tree, g, h);
   }
   lgb::Tree* FitByExistingTree(const lgb::Tree* tree, const std::vector<int>& leaves, const float* g,
                                const float* h) const override {
-    return builder_->learner_for_refit().FitByExistingTree(tree, leaves, g, h);
+    return for_refit().FitByExistingTree(tree, leaves, g, h);
   }
 
  private:
-  std::unique_ptr<lgb::Tree> next_tree(const float* gradients, const float* hessians, bool first_tree);
+  // Who knows the leaves of the last tree's rows.
+  enum class Rows { kEngine, kStock, kStockForItsBag };
+
+  void adopt_data(std::unique_ptr<lgb::TreeLearner> existing);
+  std::unique_ptr<lgb::Tree> next_tree(const float* gradients, const float* hessians);
   double accuracy() const;
-  std::vector<int> choose_features(int tree);
-  Demand demand(double bound, const Outlook* outlook, int iteration) const;
+  lgb::TreeLearner& for_refit() const;
+  const uint64_t* bag_bits() const { return bagger_->bag() ? bagger_->bag()->bits() : nullptr; }
 
   Host host_;
   Options options_;
-  std::unique_ptr<TreeBuilder> builder_;
+  Settings settings_;
+  std::unique_ptr<StockBackend> backend_;
+  const Bagger* bagger_;  // the booster owns it
   Scoring scoring_{host_};
-  RowSample sample_;
-  History history_;
-  std::vector<double> leverage_, importance_;  // by feature
-  int trees_in_importance_ = 0;
+  double total_rows_ = 0;  // over all workers
+  mutable Engine engine_;  // LightGBM's const calls add their time to the history
+  mutable Rows rows_ = Rows::kStock;
 };
 
 }  // namespace adagbdt

@@ -44,7 +44,7 @@ std::unique_ptr<lgb::Tree> StockGrower::grow(const RowSample& sample, double sha
   config_->path_smooth = user.path_smooth * share;
   // LightGBM guesses counts from hessians, and aborts if rounding makes an empty side look like one row.
   constexpr double kRounding = 1e-10;
-  const double dust = sample.complete() ? 0 : kRounding * summed_over_workers(sample.hessian_mass());
+  const double dust = sample.exact() ? 0 : kRounding * summed_over_workers(sample.hessian_mass());
   config_->min_sum_hessian_in_leaf = std::max(user.min_sum_hessian_in_leaf, dust);
   refresh_local_minimum(learner_.get(), *config_);
 

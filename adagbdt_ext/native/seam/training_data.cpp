@@ -68,44 +68,12 @@ int TrainingData::feature_at(int column) const {
   return found != columns_.end() && *found == column ? static_cast<int>(found - columns_.begin()) : -1;
 }
 
-int TrainingData::missing_bin(int feature) const {
+Feature TrainingData::describe(int feature) const {
   const lgb::BinMapper& bins = mapper(feature);
-  if (bins.bin_type() == lgb::CategoricalBin || bins.missing_type() == lgb::MissingType::None) return -1;
-  return bins.missing_type() == lgb::MissingType::NaN ? bins.num_bin() - 1 : bins.GetDefaultBin();
-}
-
-TreeSettings TrainingData::settings(const lgb::Config& config) const {
-  TreeSettings settings{config.num_leaves,
-                        config.max_depth,
-                        config.min_data_in_leaf,
-                        config.min_sum_hessian_in_leaf,
-                        config.min_gain_to_split,
-                        config.lambda_l1,
-                        config.lambda_l2,
-                        config.max_delta_step,
-                        config.path_smooth,
-
-                        std::log(std::max(1.0, total_bins_)),
-                        {},
-                        {},
-                        {}};
-  const auto& directions = config.monotone_constraints;
-  const bool monotone =
-      std::any_of(directions.begin(), directions.end(), [](int direction) { return direction != 0; });
-  for (int feature = 0; feature < features(); ++feature) {
-    const lgb::BinMapper& bins = mapper(feature);
-    const bool sorted = bins.bin_type() == lgb::CategoricalBin && bins.num_bin() > config.max_cat_to_onehot;
-    if (sorted) {  // any set of categories may go left, which gives noise far more to choose from
-      const double all = bins.num_bin(), left = std::min<double>(config.max_cat_threshold, all / 2);
-      const double log_sets = std::lgamma(all + 1) - std::lgamma(left + 1) - std::lgamma(all - left + 1);
-      settings.log_candidates = std::max(settings.log_candidates, log_sets);
-    }
-    settings.category_l2.push_back(sorted ? config.cat_l2 : 0);
-    if (!config.feature_contri.empty())
-      settings.gain_factors.push_back(config.feature_contri[column(feature)]);
-    if (monotone) settings.monotone.push_back(directions[column(feature)]);
-  }
-  return settings;
+  const bool categorical = bins.bin_type() == lgb::CategoricalBin;
+  int missing = bins.missing_type() == lgb::MissingType::NaN ? bins.num_bin() - 1 : bins.GetDefaultBin();
+  if (categorical || bins.missing_type() == lgb::MissingType::None) missing = -1;
+  return {0, 0, bins.num_bin(), static_cast<int>(bins.GetMostFreqBin()), missing, categorical};
 }
 
 void TrainingData::build_table() {
@@ -119,15 +87,10 @@ void TrainingData::build_table() {
     const int part = data_.Feature2SubFeature(index);
     const bool apart = data_.IsMultiGroup(group);
     if (apart || part == 0) sources.push_back({group, apart ? part : -1, 1});
-    const lgb::BinMapper& bins = mapper(feature);
-    const int common = bins.GetMostFreqBin();
-    table.features[feature] = {static_cast<int>(sources.size()) - 1,
-                               sources.back().values - (common == 0),
-                               bins.num_bin(),
-                               common,
-                               missing_bin(feature),
-                               bins.bin_type() == lgb::CategoricalBin};
-    sources.back().values += stored_bins(bins);
+    Feature& placed = table.features[feature] = describe(feature);
+    placed.column = static_cast<int>(sources.size()) - 1;
+    placed.origin = sources.back().values - placed.first_stored_bin();
+    sources.back().values += stored_bins(mapper(feature));
   }
   table.columns.resize(sources.size());
   table.copies.resize(sources.size());

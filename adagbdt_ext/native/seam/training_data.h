@@ -2,7 +2,6 @@
 #pragma once
 
 #include "growth/bin_table.h"
-#include "growth/tree_settings.h"
 #include "seam/layout/host.h"
 
 namespace adagbdt {
@@ -24,11 +23,9 @@ class TrainingData {
   int feature_at(int column) const;  // -1 if the column is not usable
   int inner(int feature) const { return data_.InnerFeatureIndex(columns_[feature]); }
   const lgb::BinMapper& mapper(int feature) const { return *data_.FeatureBinMapper(inner(feature)); }
-  int missing_bin(int feature) const;
+  Feature describe(int feature) const;  // without its place in the table
   double entries() const { return entries_per_row_ * rows(); }
   double total_bins() const { return total_bins_; }
-
-  TreeSettings settings(const lgb::Config& config) const;
 
   // False if the data is too sparse, or has too many bins, to be held as dense columns.
   bool fits_a_table() const { return fits_a_table_; }

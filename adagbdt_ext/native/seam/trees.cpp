@@ -1,19 +1,8 @@
 #include "seam/trees.h"
 
 #include <cfloat>
-#include <set>
-
-#include "treelearner/data_partition.hpp"
 
 namespace adagbdt {
-namespace {
-
-template <typename T>
-std::vector<uint32_t> bitset_of(const std::vector<T>& members) {
-  return lgb::Common::ConstructBitset(members.data(), static_cast<int>(members.size()));
-}
-
-}  // namespace
 
 Shape shape_of(const lgb::Tree& tree, const TrainingData& data) {
   Shape shape;
@@ -33,9 +22,8 @@ std::vector<double> leaf_values(const lgb::Tree& tree) {
   return values;
 }
 
-std::unique_ptr<lgb::Tree> make_tree(const Shape& shape, const PerNode<LeafSums>& sums,
-                                     const PerNode<double>& values, const std::vector<double>& gains,
-                                     const TrainingData& data) {
+std::unique_ptr<lgb::Tree> make_tree(const ValuedTree& valued, const TrainingData& data) {
+  const auto& [shape, values, sums, gains, outlook, as_grown] = valued;
   auto tree = std::make_unique<lgb::Tree>(std::max(2, shape.leaves()), false, false);
   tree->SetLeafOutput(0, values[shape.root()]);
   for (int i = 0; i < shape.size(); ++i) {
@@ -60,36 +48,6 @@ std::unique_ptr<lgb::Tree> make_tree(const Shape& shape, const PerNode<LeafSums>
                            mapper.missing_type());
   }
   return tree;
-}
-
-std::vector<LeafSums> route_by_partition(const Shape& shape, const TrainingData& data,
-                                         const Gradients& gradients, RowLeaves* leaves) {
-  lgb::DataPartition partition(data.rows(), shape.leaves());
-  partition.Init();
-  for (int i = 0; i < shape.size(); ++i) {
-    const Split& split = shape[i].split;
-    const std::vector<uint32_t> threshold =
-        split.categories.empty() ? std::vector<uint32_t>(1, split.threshold) : bitset_of(split.categories);
-    partition.Split(shape[i].leaf, &data.dataset(), data.inner(split.feature), threshold.data(),
-                    threshold.size(), split.default_left, i + 1);
-  }
-  const auto members = [&](int leaf) {
-    int count = 0;
-    const int* rows = partition.GetIndexOnLeaf(leaf, &count);
-    return std::pair{rows, rows + count};
-  };
-  return leaves->assign(shape.leaves(), members, gradients, OMP_NUM_THREADS());
-}
-
-void limit_steps(lgb::Tree* tree, const lgb::Config& config) {
-  constexpr double kLargestStep = 3;  // a factor of 20 in the odds or the mean
-  static const std::set<std::string> kLinked{"multiclass", "cross_entropy", "cross_entropy_lambda",
-                                             "poisson",    "gamma",         "tweedie"};
-  const bool logistic = config.objective == "binary" || config.objective == "multiclassova";
-  if (!logistic && !kLinked.count(config.objective)) return;
-  const double largest = kLargestStep / (logistic ? config.sigmoid : 1) / config.learning_rate;
-  for (int leaf = 0; leaf < tree->num_leaves(); ++leaf)
-    tree->SetLeafOutput(leaf, std::clamp(tree->LeafOutput(leaf), -largest, largest));
 }
 
 }  // namespace adagbdt

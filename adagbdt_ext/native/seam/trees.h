@@ -1,7 +1,7 @@
 // Between our shapes and LightGBM's trees.
 #pragma once
 
-#include "growth/row_leaves.h"
+#include "engine/tree_builder.h"
 #include "seam/training_data.h"
 
 namespace adagbdt {
@@ -10,16 +10,11 @@ Shape shape_of(const lgb::Tree& tree, const TrainingData& data);
 
 std::vector<double> leaf_values(const lgb::Tree& tree);
 
-std::unique_ptr<lgb::Tree> make_tree(const Shape& shape, const PerNode<LeafSums>& sums,
-                                     const PerNode<double>& values, const std::vector<double>& gains,
-                                     const TrainingData& data);
+std::unique_ptr<lgb::Tree> make_tree(const ValuedTree& valued, const TrainingData& data);
 
-// Routes all rows with LightGBM's own partition, which reads any storage and costs rows times depth.
-std::vector<LeafSums> route_by_partition(const Shape& shape, const TrainingData& data,
-                                         const Gradients& gradients, RowLeaves* leaves);
-
-// Under a log or logit link, a leaf with almost no hessian gets a Newton step far past its optimum, and
-// training can diverge from there. Sampling makes such leaves a matter of luck, so their steps are bounded.
-void limit_steps(lgb::Tree* tree, const lgb::Config& config);
+template <typename T>
+std::vector<uint32_t> bitset_of(const std::vector<T>& members) {
+  return lgb::Common::ConstructBitset(members.data(), static_cast<int>(members.size()));
+}
 
 }  // namespace adagbdt

@@ -3,9 +3,9 @@ import pytest
 
 from adagbdt_ext import history
 
-from ..support import GROWERS, fit, simulate, tree_fields
+from ..support import GROWERS, STOCK, fit, simulate, tree_fields
 
-STUMPS = {"feature_fraction": 0.4, "num_leaves": 2, "learning_rate": 0.001, "num_threads": 1}
+STUMPS = {"feature_fraction": 0.4, "num_leaves": 2, "learning_rate": 1e-5, "num_threads": 1}
 
 
 def inclusion(booster, columns):
@@ -34,13 +34,39 @@ def test_uniform_offers_every_feature_equally_often():
     assert_frequencies(inclusion(booster, 10), 0.4)
 
 
-@pytest.mark.parametrize(("remain", "kept"), [(0, 1), (0.5, 3), (1, 6)])
-def test_the_top_features_by_gain_are_always_offered(remain, kept):
-    params = {"feature_fraction": 0.3, "remain_feature_fraction": remain}
-    booster = fit(*simulate(2000, columns=20), params, rounds=20)
-    for tree, offered in enumerate(history(booster)["feature_indices"][1:], start=1):
-        gain = booster.feature_importance("gain", iteration=tree)
-        assert {column for column in np.argsort(-gain)[:kept] if gain[column] > 0} <= set(offered)
+def test_the_default_is_the_draw_of_gbdt():
+    x, y = simulate(500, columns=10)
+    params = {"feature_fraction": 0.7, "num_leaves": 60, "min_data_in_leaf": 2}
+    offered = history(fit(x, y, params))["feature_indices"]
+    used = [set(tree["split_feature"]) for tree in tree_fields(fit(x, y, params | STOCK))]
+    assert all(theirs <= set(ours) for theirs, ours in zip(used, offered, strict=True))
+    assert len(set.union(*used)) == 10
+
+
+@pytest.mark.parametrize(("remain", "kept"), [(0, 1), (0.5, 3), (0.7, 4)])
+def test_the_features_that_gain_most_keep_their_places(remain, kept):
+    x, _ = simulate(2000, columns=20)
+    params = {"feature_fraction": 0.3, "remain_feature_fraction": remain, "learning_rate": 0.001}
+    booster = fit(x, x[:, :4] @ [3, 2.6, 2.2, 1.8], params, rounds=100)
+    always = inclusion(booster, 20)[50:].all(axis=0)
+    assert np.flatnonzero(always).tolist() == list(range(kept))
+
+
+def test_each_class_has_its_own_important_features():
+    x, _ = simulate(3000, columns=12)
+    params = STUMPS | {"objective": "multiclassova", "num_class": 3, "feature_sampling": "importance"}
+    booster = fit(x, x[:, :3].argmax(axis=1), params | {"feature_fraction": 0.25}, rounds=60)
+    always = inclusion(booster, 12).reshape(60, 3, 12)[30:].all(axis=0)
+    np.testing.assert_array_equal(always, np.eye(3, 12))
+
+
+def test_a_feature_that_is_used_up_loses_its_place():
+    x, _ = simulate(2000, columns=8)
+    y = 10 * (x[:, 0] > 0) + np.random.default_rng(1).normal(size=len(x))
+    params = {"feature_fraction": 0.25, "feature_sampling": "importance", "num_leaves": 4}
+    offered = inclusion(fit(x, y, params, rounds=300), 8)[:, 0]
+    assert offered[15:30].all()
+    assert offered[100:].mean() < 0.4
 
 
 def test_importance_draws_the_other_features_uniformly():

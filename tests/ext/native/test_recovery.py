@@ -34,3 +34,20 @@ def test_a_failure_in_a_later_class_leaves_whole_rounds():
     assert booster.num_trees() == 3
     update(0)
     assert_scores_match(booster, x)
+
+
+@pytest.mark.parametrize("objective", ["regression", "poisson"])
+def test_a_failed_first_round_takes_its_initial_score_back(objective):
+    x, y = simulate()
+    y = np.r_[1000, 1000, y[2:] + 10]
+    data = lgb.Dataset(x, y, weight=np.r_[1e38, 1e38, 1e38, np.ones(len(y) - 3)], free_raw_data=False)
+    booster = lgb.Booster(SAMPLED | {"objective": objective}, data)
+    booster.add_valid(lgb.Dataset(x, y, reference=data), "same")
+    with pytest.raises(LightGBMError, match="not finite"):
+        booster.update()
+    data.set_weight(np.full(len(y), 2.0))
+    booster.update()
+    assert_scores_match(booster, x)
+    assert booster.predict(x).mean() == pytest.approx(y.mean(), rel=0.02)
+    mean_score = booster.eval_valid(lambda scores, _: ("mean", scores.mean(), False))[-1][2]
+    assert mean_score == pytest.approx(booster.predict(x).mean())

@@ -73,9 +73,10 @@ def test_a_thousand_categories():
 @pytest.mark.parametrize("grower", GROWERS)
 def test_leaf_minimums_refer_to_the_real_rows(grower):
     x, y = simulate(8000)
-    weight = np.random.default_rng(0).uniform(0.1, 1, len(y))
+    uneven = np.random.default_rng(0).uniform(0.1, 1, len(y))
     params = GROWERS[grower] | {"sample_size": 0.1, "num_leaves": 200}
-    for limit, field in (("min_data_in_leaf", "leaf_count"), ("min_sum_hessian_in_leaf", "leaf_weight")):
+    limits = ("min_data_in_leaf", "leaf_count", None), ("min_sum_hessian_in_leaf", "leaf_weight", uneven)
+    for limit, field, weight in limits:
         booster = fit(x, y, params | {limit: 150}, rounds=5, weight=weight)
         assert_sampled(booster)
         assert_scores_match(booster, x)

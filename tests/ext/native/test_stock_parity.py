@@ -62,6 +62,40 @@ def test_random_settings(seed):
     assert assert_same_tree(x, y, params, weight=weight, categorical_feature=[6] if seed % 4 else []) > 0
 
 
+def signs(rng, columns):
+    directions = rng.integers(-1, 2, columns)
+    directions[6] = 0  # the categories
+    return directions.tolist()
+
+
+CONSTRAINTS = {
+    "monotone": lambda rng, n: {"monotone_constraints": signs(rng, n)},
+    "penalty": lambda rng, n: {"monotone_constraints": signs(rng, n), "monotone_penalty": rng.uniform(0, 3)},
+    "interaction": lambda rng, n: {
+        "interaction_constraints": [rng.permutation(n)[:9].tolist() for _ in "abc"]
+    },
+    "smoothing": lambda rng, _: {"path_smooth": rng.uniform(1, 100)},
+    "step": lambda rng, _: {"max_delta_step": rng.uniform(0.3, 3)},
+    "quantized": lambda rng, _: {
+        "use_quantized_grad": True,
+        "stochastic_rounding": False,
+        "num_grad_quant_bins": rng.integers(8, 60),
+    },
+}
+
+
+# Not monotone with smoothing, where LightGBM sometimes takes a split that runs the wrong way.
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("names", [*CONSTRAINTS, "monotone+interaction+step", "smoothing+step"])
+def test_nodes_carry_their_constraints(names, seed):
+    rng = np.random.default_rng(seed)
+    x, y = add_awkward_columns(*simulate(2000, seed=seed), seed)
+    params = {"lambda_l1": rng.choice([0, 3]), "lambda_l2": rng.choice([0, 10]), "min_gain_to_split": 1e-3}
+    for name in names.split("+"):
+        params |= CONSTRAINTS[name](rng, x.shape[1])
+    assert assert_same_tree(x, y, params, categorical_feature=[6] if seed % 2 else []) > 0
+
+
 @pytest.mark.parametrize("leaves", [300, 1100])
 def test_many_leaves(leaves):
     x, y = simulate(12_000)

@@ -6,50 +6,83 @@
 namespace adagbdt {
 namespace {
 
-// With a and b the sides' shares of H + 2 l2, GL^2/a + GR^2/b = (GL b - GR a)^2 / ab + (GL + GR)^2.
-// The last term is the node's own, and leaving it out is what lets floats rank thresholds.
-template <bool kL1>
-struct Scorer {
-  explicit Scorer(const ScanLimits& node)
-      : limits(node),
-        share(1 / (hessian_of(node.total) + 2 * node.l2)),
-        parent(shrink(gradient_of(node.total))) {}
+constexpr int kLanes = 16;  // loops are padded to this many, which spares them a remainder
 
-  float shrink(int32_t sum) const {
-    const auto g = static_cast<float>(sum);
-    return kL1 ? g - greater(-limits.l1, lesser(limits.l1, g)) : g;
-  }
+inline float clamp(float value, float low, float high) { return greater(low, lesser(high, value)); }
 
-  // The bits of a score that is not negative order as the score does, and integer maxima vectorise.
-  int32_t operator()(Pair left) const {
-    const int32_t g = gradient_of(left), h = hessian_of(left);
-    const auto other_g = static_cast<int32_t>(static_cast<uint32_t>(gradient_of(limits.total)) - g);
-    const auto other_h = static_cast<int32_t>(static_cast<uint32_t>(hessian_of(limits.total)) - h);
-    const float gl = shrink(g), gr = shrink(other_g);
-    const float a = (h + limits.l2) * share, b = (other_h + limits.l2) * share;
-    const float contrast = gl * b - gr * a;
-    float score = contrast * contrast / (a * b);
-    if (kL1) score += (gl + gr - parent) * (gl + gr + parent);
-    return lesser(h, other_h) >= limits.least_hessian ? bit_cast<int32_t>(score) : 0;
-  }
-
-  const ScanLimits limits;
-  const float share, parent;
+// One side of a threshold: its gradient less the L1 penalty, and its share of the node's H + 2 l2.
+struct Side {
+  float gradient, penalty, hessian, share;
 };
 
+// With a and b the shares, GL^2/a + GR^2/b = (GL b - GR a)^2 / ab + (GL + GR)^2. The last term is the node's
+// own, and leaving it out is what lets floats rank thresholds.
 template <bool kL1>
-Threshold scan_with(const ScanLimits& limits, const Pair* cumulative, int n, Pair extra, bool prefer_last,
-                    float to_beat) {
-  constexpr int kLanes = 16, kRun = 256;
-  const Scorer<kL1> score(limits);
-  if (n == 1) return {bit_cast<float>(greater(0, score(cumulative[0] + extra))), 0};
+struct FreeScore {
+  float operator()(const Side& left, const Side& right, const Side& node) const {
+    const float contrast = left.gradient * right.share - right.gradient * left.share;
+    const float score = contrast * contrast / (left.share * right.share);
+    if (!kL1) return score;
+    return score +
+           (node.penalty - left.penalty - right.penalty) * (left.gradient + right.gradient + node.gradient);
+  }
+};
+
+// A side whose Newton step lies e from the unsplit value, and whose bounded value lies d from it, gains
+// share * d * (2e - d) by the split. Sides that a bound holds at the unsplit value so gain exactly nothing.
+template <bool kSmoothed>
+struct BoundedScore {
+  float operator()(const Side& left, const Side& right, const Side& node) const {
+    const float inverse = -1 / (left.share * right.share);
+    const float left_step = left.gradient * (right.share * inverse);
+    const float right_step = right.gradient * (left.share * inverse);
+    float l = clamp(left_step, -bounds.largest, bounds.largest);
+    float r = clamp(right_step, -bounds.largest, bounds.largest);
+    if (kSmoothed) {
+      const float left_mass = left.hessian + bounds.smoothing, right_mass = right.hessian + bounds.smoothing;
+      const float pull = bounds.smoothing / (left_mass * right_mass);
+      l += (bounds.parent - l) * (pull * right_mass);
+      r += (bounds.parent - r) * (pull * left_mass);
+    }
+    l = clamp(l, bounds.low, bounds.high) - bounds.unsplit;
+    r = clamp(r, bounds.low, bounds.high) - bounds.unsplit;
+    const float score = left.share * l * (2 * (left_step - bounds.unsplit) - l) +
+                        right.share * r * (2 * (right_step - bounds.unsplit) - r) -
+                        2 * bounds.unsplit * (node.penalty - left.penalty - right.penalty);
+    return bounds.direction * (r - l) < 0 ? 0 : score;
+  }
+
+  const ScanBounds bounds;
+};
+
+template <bool kL1, typename Score>
+Threshold scan_with(const Score score, const ScanLimits limits, const Pair* cumulative, int n, Pair extra,
+                    bool prefer_last, float to_beat) {
+  const float per_hessian = 1 / (hessian_of(limits.total) + 2 * limits.l2);
+  const auto side = [=](int32_t gradient_sum, int32_t hessian_sum) {
+    const auto g = static_cast<float>(gradient_sum), h = static_cast<float>(hessian_sum);
+    const float penalty = kL1 ? clamp(g, -limits.l1, limits.l1) : 0;
+    return Side{g - penalty, penalty, h, (h + limits.l2) * per_hessian};
+  };
+  const Side node = side(gradient_of(limits.total), hessian_of(limits.total));
+  // The bits of a score that is not negative order as the score does, and integer maxima vectorise.
+  const auto bits_at = [=](int bin) {
+    const int32_t g = gradient_of(cumulative[bin] + extra), h = hessian_of(cumulative[bin] + extra);
+    const auto other_g = static_cast<int32_t>(static_cast<uint32_t>(gradient_of(limits.total)) - g);
+    const auto other_h = static_cast<int32_t>(static_cast<uint32_t>(hessian_of(limits.total)) - h);
+    const auto bits = bit_cast<int32_t>(score(side(g, h), side(other_g, other_h), node));
+    return lesser(h, other_h) >= limits.least_hessian ? bits : 0;
+  };
+  if (n == 1) return {bit_cast<float>(greater(0, bits_at(0))), 0};
+
+  constexpr int kRun = 256;
   int32_t best = 0;
   int bin = -1;
   for (int first = 0; first < n; first += kRun) {
     const int size = lesser(kRun, n - first), padded = (size + kLanes - 1) & -kLanes;
     int32_t scores[kRun], top = 0;
     for (int i = 0; i < padded; ++i) {
-      const int32_t value = score(cumulative[first + i] + extra);
+      const int32_t value = bits_at(first + i);
       scores[i] = i < size ? value : 0;
       top = greater(top, scores[i]);
     }
@@ -64,18 +97,49 @@ Threshold scan_with(const ScanLimits& limits, const Pair* cumulative, int n, Pai
   return {bit_cast<float>(best), bin};
 }
 
-// Reads up to 15 entries past the last threshold.
-Threshold scan(const ScanLimits& limits, const Pair* cumulative, int n, Pair extra, bool prefer_last,
-               float to_beat) {
-  return (limits.l1 > 0 ? scan_with<true> : scan_with<false>)(limits, cumulative, n, extra, prefer_last,
-                                                              to_beat);
+template <bool kL1, typename... Arguments>
+__attribute__((flatten)) Threshold scan_within(const ScanBounds* bounds, const Arguments&... arguments) {
+  if (!bounds) return scan_with<kL1>(FreeScore<kL1>{}, arguments...);
+  return bounds->smoothing > 0 ? scan_with<kL1>(BoundedScore<true>{*bounds}, arguments...)
+                               : scan_with<kL1>(BoundedScore<false>{*bounds}, arguments...);
+}
+
+Threshold scan(const ScanLimits& limits, const ScanBounds* bounds, const Pair* cumulative, int n, Pair extra,
+               bool prefer_last, float to_beat) {
+  return limits.l1 > 0 ? scan_within<true>(bounds, limits, cumulative, n, extra, prefer_last, to_beat)
+                       : scan_within<false>(bounds, limits, cumulative, n, extra, prefer_last, to_beat);
+}
+
+// Counts the keys before each one. That is quadratic, but has no branch to mispredict.
+void sort_keys(const float* keys, int n, int32_t* order) {
+  int32_t ordered[kMostSortedKeys + kLanes];  // integers that order as the floats do
+  for (int i = 0; i < n; ++i) {
+    const auto bits = bit_cast<int32_t>(keys[i]);
+    ordered[i] = bits < 0 ? INT32_MIN - bits : bits;
+  }
+  std::memset(ordered + n, 0, kLanes * sizeof *ordered);
+  for (int first = 0; first < n; first += kLanes) {
+    const int32_t* own = ordered + first;
+    int32_t ranks[kLanes] = {};
+    const auto count = [&](int begin, int end, auto precedes) {
+      for (int other = begin; other < end; ++other) {
+#pragma omp simd
+        for (int i = 0; i < kLanes; ++i) ranks[i] += precedes(other, i);
+      }
+    };
+    const int end = lesser(n, first + kLanes);
+    count(0, first, [&](int other, int i) { return ordered[other] <= own[i]; });
+    count(first, end, [&](int other, int i) { return ordered[other] < own[i] + (other < first + i); });
+    count(end, n, [&](int other, int i) { return ordered[other] < own[i]; });
+    for (int i = first; i < end; ++i) order[ranks[i - first]] = i;
+  }
 }
 
 }  // namespace
 
 template <>
 SearchKernels compiled_table<SearchKernels, KERNEL_SET>() {
-  return {scan};
+  return {scan, sort_keys};
 }
 
 }  // namespace adagbdt

@@ -57,6 +57,22 @@ void Host::undo_partial_round() const {
     gbdt_->train_score_updater_->AddScore(trees.back().get(), class_index);
     for (const auto& scores : gbdt_->valid_score_updater_) scores->AddScore(trees.back().get(), class_index);
   }
+  if (!trees.empty() || gbdt_->train_score_updater_->has_init_score()) return;
+  // The initial score may not be finite, so it cannot be subtracted.
+  const auto restart = [](lgb::ScoreUpdater& scores) {
+    const double* start = scores.has_init_score() ? scores.data_->metadata().init_score() : nullptr;
+    for (size_t i = 0; i < scores.score_.size(); ++i) scores.score_[i] = start ? start[i] : 0;
+  };
+  restart(*gbdt_->train_score_updater_);
+  for (const auto& scores : gbdt_->valid_score_updater_) restart(*scores);
+}
+
+void Host::replace_bagging(std::unique_ptr<lgb::SampleStrategy> strategy) const {
+  gbdt_->data_sample_strategy_ = std::move(strategy);
+}
+
+const double* Host::scores(int class_index) const {
+  return gbdt_->train_score_updater_->score() + static_cast<size_t>(class_index) * gbdt_->num_data_;
 }
 
 void Host::unforce_col_wise() const { api_config_->force_col_wise = gbdt_->config_->force_col_wise = false; }
@@ -92,9 +108,10 @@ void restrict_features(lgb::TreeLearner* learner, const lgb::Dataset& data, cons
   lgb::ColSampler& sampler = static_cast<lgb::SerialTreeLearner*>(learner)->col_sampler_;
   // LightGBM would copy the chosen columns of every row for each tree, which costs more than it saves.
   // With no groups listed it keeps the whole matrix, and still skips the other features' scans.
-  if (const auto& rows =
-          static_cast<lgb::SerialTreeLearner*>(learner)->share_state_->multi_val_bin_wrapper_) {
-    const_cast<std::vector<int>&>(rows->feature_groups_contained_).clear();
+  auto& rows = static_cast<lgb::SerialTreeLearner*>(learner)->share_state_->multi_val_bin_wrapper_;
+  if (rows && rows->multi_val_bin_ && !rows->feature_groups_contained_.empty()) {
+    rows = std::make_unique<lgb::MultiValBinWrapper>(rows->multi_val_bin_.release(), rows->num_data_,
+                                                     std::vector<int>{}, rows->num_grad_quant_bins_);
   }
   sampler.valid_feature_indices_ = columns;  // what feature_fraction_bynode draws from
   std::fill(sampler.is_feature_used_.begin(), sampler.is_feature_used_.end(), 0);
@@ -112,20 +129,6 @@ void refresh_local_minimum(lgb::TreeLearner* learner, const lgb::Config& config)
   auto* voting = static_cast<lgb::VotingParallelTreeLearner<lgb::SerialTreeLearner>*>(learner);
   voting->local_config_.min_data_in_leaf = config.min_data_in_leaf / voting->num_machines_;
   voting->local_config_.min_sum_hessian_in_leaf = config.min_sum_hessian_in_leaf / voting->num_machines_;
-}
-
-Split search_categories(const lgb::Config& config, int bin_count, double gain_factor, double* bins,
-                        double gradient, double hessian, int rows) {
-  lgb::FeatureMetainfo meta{bin_count,           lgb::MissingType::None, 0, 0, 0, gain_factor, &config,
-                            lgb::CategoricalBin, lgb::Random(0)};
-  lgb::FeatureHistogram histogram;
-  histogram.meta_ = &meta;
-  histogram.data_ = bins;
-  histogram.FuncForCategorical();  // not Init(), which would compile every numeric scan into this library
-  lgb::SplitInfo found;
-  const lgb::BasicConstraintEntry unconstrained;
-  histogram.FindBestThreshold(gradient, hessian, rows, &unconstrained, 0, &found);
-  return {-1, 0, false, std::move(found.cat_threshold), found.gain};
 }
 
 }  // namespace adagbdt

@@ -18,7 +18,8 @@
 
 namespace LightGBM {
 class GBDT;
-}
+class SampleStrategy;
+}  // namespace LightGBM
 
 namespace adagbdt {
 
@@ -35,11 +36,16 @@ class Host {
   const lgb::Json& forced_splits() const;
   const std::vector<std::unique_ptr<lgb::Tree>>& trees() const;
   int trees_per_iteration() const;
+  bool in_first_round() const { return static_cast<int>(trees().size()) < trees_per_iteration(); }
+  const double* scores(int class_index) const;  // of the training rows
   bool constant_hessian() const;
   const lgb::ObjectiveFunction*& objective() const;
   std::unique_ptr<lgb::TreeLearner>& learner() const;
 
-  // Takes back the trees of a round that failed before its last class.
+  void replace_bagging(std::unique_ptr<lgb::SampleStrategy> strategy) const;
+
+  // Takes back what a failed round has done so far: its trees, or later ones would be filed under the wrong
+  // class, and the initial score that a first round adds.
   void undo_partial_round() const;
 
   // Creating a booster times row-wise against column-wise histograms for a learner that we then discard.
@@ -62,9 +68,5 @@ void mend_quantised_bagging(lgb::TreeLearner* learner);
 
 // The voting learner keeps a copy of the leaf minimums, divided among the workers.
 void refresh_local_minimum(lgb::TreeLearner* learner, const lgb::Config& config);
-
-// LightGBM's search over category sets, on a histogram of ours. No categories come back if no split helps.
-Split search_categories(const lgb::Config& config, int bin_count, double gain_factor, double* bins,
-                        double gradient, double hessian, int rows);
 
 }  // namespace adagbdt

@@ -1,4 +1,4 @@
-#include "growth/monotone.h"
+#include "engine/monotone.h"
 
 #include <algorithm>
 #include <climits>
@@ -25,7 +25,7 @@ bool meet(const Box& a, const Box& b, int ignored_feature) {
   });
 }
 
-PerNode<Box> boxes_of(const Shape& shape, const std::vector<int>& missing_bin) {
+PerNode<Box> boxes_of(const Shape& shape, const std::vector<Feature>& features) {
   PerNode<Box> boxes(shape);
   for (int i = 0; i < shape.size(); ++i) {
     const auto& [split, leaf, left, right] = shape[i];
@@ -34,16 +34,16 @@ PerNode<Box> boxes_of(const Shape& shape, const std::vector<int>& missing_bin) {
     Interval &below = boxes[left][split.feature], &above = boxes[right][split.feature];
     below.high = std::min(below.high, split.threshold);
     above.low = std::max(above.low, split.threshold + 1);
-    below.missing &= missing_bin[split.feature] >= 0 && split.default_left;
-    above.missing &= missing_bin[split.feature] >= 0 && !split.default_left;
+    below.missing &= features[split.feature].missing_bin >= 0 && split.default_left;
+    above.missing &= features[split.feature].missing_bin >= 0 && !split.default_left;
   }
   return boxes;
 }
 
 // Pairs of leaves (lower, higher) between which a row can move by changing one constrained feature.
 std::vector<std::pair<int, int>> ordered_pairs(const Shape& shape, const std::vector<int>& direction,
-                                               const std::vector<int>& missing_bin) {
-  const PerNode<Box> boxes = boxes_of(shape, missing_bin);
+                                               const std::vector<Feature>& features) {
+  const PerNode<Box> boxes = boxes_of(shape, features);
   std::vector<std::pair<int, int>> pairs, pending;
   for (int i = 0; i < shape.size(); ++i) {
     const auto& [split, leaf, left, right] = shape[i];
@@ -68,9 +68,9 @@ std::vector<std::pair<int, int>> ordered_pairs(const Shape& shape, const std::ve
 }  // namespace
 
 void enforce_monotone(const Shape& shape, const std::vector<int>& direction,
-                      const std::vector<int>& missing_bin, const std::vector<double>& weights,
+                      const std::vector<Feature>& features, const std::vector<double>& weights,
                       std::vector<double>* values) {
-  const std::vector<std::pair<int, int>> pairs = ordered_pairs(shape, direction, missing_bin);
+  const std::vector<std::pair<int, int>> pairs = ordered_pairs(shape, direction, features);
   // Pooling violators by weight approaches the closest monotone values, but only in the limit.
   constexpr int kPoolingRounds = 32;
   std::vector<double>& value = *values;

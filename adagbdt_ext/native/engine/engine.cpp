@@ -1,0 +1,80 @@
+#include "engine/engine.h"
+
+#include "support/random.h"
+
+namespace adagbdt {
+namespace {
+
+// `outlook` is null for a class's first tree.
+Demand demand_for(const Request& request, double bound, const Outlook* outlook) {
+  const Settings& settings = request.settings;
+  Demand demand{request.bag_rows, settings.needs_all_rows ? request.bag_rows : bound};
+  if (outlook) demand.leaf_value = typical_value(*outlook);
+  if (request.options.size_rule != SizeRule::kGain) return demand;
+  constexpr double kWorthSampling = 0.8;  // beyond this share, copying the sample costs what it saves
+  demand.all_rows_above = settings.sampling_pays ? kWorthSampling : 0;
+  if (!outlook) return demand;
+  const double progress = (request.tree / request.classes + 1) * settings.learning_rate;
+  demand.most_variance =
+      tolerated_variance(request.options, *outlook, settings.tree.leaves, settings.log_candidates, progress);
+  return demand;
+}
+
+History::Mask mask_of(const Settings& settings, const std::vector<int>& features) {
+  History::Mask mask(ceil_div(settings.total_columns, 8));
+  for (const int feature : features)
+    mask[settings.columns[feature] / 8] |= 1 << (settings.columns[feature] % 8);
+  return mask;
+}
+
+int64_t count(double rows) { return static_cast<int64_t>(std::min(rows, 1e18)); }
+
+}  // namespace
+
+ValuedTree Engine::next_tree(const Request& request) {
+  Stopwatch watch;
+  const Settings& settings = request.settings;
+  const Options& options = request.options;
+  Record record{request.tree / request.classes, request.tree % request.classes};
+  history_.keep_first(request.tree);
+  const std::vector<int> features = features_.choose(request, history_);
+  const double bound = bound_rows(options, request.accuracy, request.bag_rows);
+  const uint64_t key = derive_key(settings.row_seed, request.tree);
+
+  Gradients gradients = request.gradients;
+  if (settings.quantisation.levels > 0 && settings.own_grower && request.backend.table())
+    gradients = quantiser_.round(gradients, settings.quantisation, derive_key(key, 2), request.threads);
+  const auto attempt = [&](const Demand& demand) {
+    const Lottery lottery =
+        plan_lottery(options.row_sampling, demand, gradients, key, request.all_reduce, request.threads);
+    sample_.draw(lottery, gradients, request.all_reduce, request.threads);
+    record.draw_seconds += watch.lap();
+    ValuedTree tree =
+        builder_.build(request, sample_, features, derive_key(settings.node_seed, history_.turn()), &record);
+    watch.lap();
+    return tree;
+  };
+
+  const Outlook* outlook = history_.outlook(record.class_index);
+  ValuedTree tree = attempt(demand_for(request, bound, outlook));
+  if (!outlook && options.size_rule == SizeRule::kGain && !sample_.exact()) {
+    const Outlook pilot = tree.outlook;  // the first tree has no gain to go by but its own
+    tree = attempt(demand_for(request, bound, &pilot));
+  }
+  // No split ends training, which only all the rows may decide.
+  if (tree.shape.size() == 0 && !sample_.exact()) tree = attempt({request.bag_rows, request.bag_rows});
+  if (bound < request.bag_rows && !settings.needs_all_rows) builder_.guard_steps(request, &tree);
+
+  record.rows = count(sample_.size_on_all_workers());
+  record.total_rows = count(request.total_rows);
+  record.bound = count(bound);
+  record.features = count(features.size());
+  record.accuracy = request.accuracy;
+  record.gain = tree.outlook.gain;
+  record.value_seconds += watch.lap();
+  history_.add(record, request.tree, updated(outlook, tree.outlook), mask_of(settings, features),
+               FeatureChoice::evidence_of(request, tree));
+  return tree;
+}
+
+}  // namespace adagbdt
