@@ -9,7 +9,8 @@ from typing import Literal
 import yaml
 from rich.console import Console
 
-from bench.data.download import Unavailable, download, mismatch
+from bench.data.cache import digest
+from bench.data.download import Unavailable, download
 from bench.data.spec import Split, Strict, Task
 from bench.errors import BenchError, near_miss
 from bench.resources import packaged
@@ -104,8 +105,10 @@ def _local_copy(card: Card, folder: Path) -> Located | None:
     paths = [folder / file.name for file in card.files]
     if paths and all(path.is_file() for path in paths):
         for path, file in zip(paths, card.files, strict=True):
-            if file.checksum and (problem := mismatch(path, file.checksum)):
-                raise BenchError(f"{path} is not the published file: {problem}. Replace or remove it.")
+            if file.checksum and digest(path, file.checksum.partition(":")[0]) != file.checksum:
+                raise BenchError(
+                    f"{path} is not the published file: its checksum differs. Replace or remove it."
+                )
         return Located(paths, published=True)
     copies = (folder / f"{card.name}{suffix}" for suffix in COPY_SUFFIXES)
     return next((Located([copy], published=False) for copy in copies if copy.is_file()), None)

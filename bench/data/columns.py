@@ -41,10 +41,15 @@ class Column:
         return f"{value:.15g}" if self.levels is None else self.levels[int(value)].as_py()
 
 
+def is_text(kind: pa.DataType) -> bool:
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    return kind in (pa.string(), pa.large_string(), pa.string_view())
+
+
 def interpret(name: str, cells: pa.ChunkedArray, spec: DataSpec, decimal: str | None) -> Column:
     """`decimal` is the file's decimal mark, or None if nothing in the file tells."""
     kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
-    if pa.types.is_string(kind) or pa.types.is_large_string(kind) or pa.types.is_string_view(kind):
+    if is_text(kind):
         cells = cells.cast(pa.large_string())
         numbers = plain_numbers(cells, decimal or ".")
         if numbers is None:
@@ -127,7 +132,9 @@ def _from_text(text: Column, spec: DataSpec, decimal: str | None) -> Column:
 
 
 def _refuse_two_readings(name: str, levels: pa.Array, parsed: np.ndarray, decimal: str | None) -> None:
-    if decimal is None and (unclear := matches(levels, ",") & (parse_numbers(levels, ",") != parsed)).any():
+    if decimal or (np.isnan(other := parse_numbers(levels, ",")) > np.isnan(parsed)).any():
+        return
+    if (unclear := matches(levels, ",") & (other != parsed)).any():
         raise BenchError(
             f"Column {name!r}: the comma in {levels[int(unclear.argmax())].as_py()!r} may mark decimals or "
             "thousands. Set 'decimal' to ',' or '.'."

@@ -11,22 +11,20 @@ from bench.data.delimited import read_delimited
 from bench.data.features import Matrix, identifier_reason
 from bench.data.files import format_of
 from bench.data.outcome import Findings, Shape
+from bench.data.sheets import read_sheet
 from bench.data.spec import DataSpec, Split
+from bench.data.spellings import unified
 from bench.data.splits import Rows, split_and_save
 from bench.data.table import Table, read_parquet
-from bench.data.targets import read_target
+from bench.data.targets import read_target, refuse_variants
 from bench.errors import BenchError
 
+READERS = {"csv": read_delimited, "parquet": read_parquet, "xlsx": read_sheet}
 NAMES_SHOWN = 12
 
 
 def build_dense(paths: list[Path], spec: DataSpec, folder: Path, scratch: Path, findings: Findings) -> Shape:
-    pieces = [
-        read_parquet(path, spec)
-        if format_of(path, spec) == "parquet"
-        else read_delimited(path, spec, Path(mkdtemp(dir=scratch)))
-        for path in paths
-    ]
+    pieces = [READERS[format_of(path, spec)](path, spec, Path(mkdtemp(dir=scratch))) for path in paths]
     findings.lines += [f"read: {piece.path.name}, as {piece.how}" for piece in pieces]
     table, split = Table(pieces, spec), spec.split or Split()
     wanted = {"target": spec.target or "label", "weight": spec.weight, "query": spec.query}
@@ -41,7 +39,8 @@ def build_dense(paths: list[Path], spec: DataSpec, folder: Path, scratch: Path, 
             f"The target {roles['target']!r} cannot also be the weight, offset, query, group or time."
         )
 
-    rows = _rows(table, roles, listed["categorical"], findings)
+    table.refuse_repeated_header(roles["target"])
+    rows = _rows(table, roles, listed, findings)
     parts = split_and_save(rows, spec, folder, findings)
     matrix = Matrix(parts, scratch, findings)
     left_out = listed["drop"] | {name for role, name in roles.items() if role != "time"}
@@ -50,6 +49,7 @@ def build_dense(paths: list[Path], spec: DataSpec, folder: Path, scratch: Path, 
         column = table.key(name) if name in listed["categorical"] else table.column(name)
         trusted = spec.card or name in listed["keep"] or name in listed["categorical"]
         if _is_feature(column, bool(trusted), findings):
+            column = column if name in listed["keep"] else unified(column, findings)
             matrix.add(column, spec.categories or "native")
             kinds[column.kind].append(name if column.levels is None else f"{name} ({len(column.levels):,})")
     if not matrix.width:
@@ -76,7 +76,7 @@ def build_dense(paths: list[Path], spec: DataSpec, folder: Path, scratch: Path, 
     )
 
 
-def _rows(table: Table, roles: dict[str, str], categorical: set[str], findings: Findings) -> Rows:
+def _rows(table: Table, roles: dict[str, str], listed: dict[str, set[str]], findings: Findings) -> Rows:
     def quantity(role: str, kinds: tuple[str, ...]) -> np.ndarray | None:
         if role not in roles:
             return None
@@ -85,12 +85,16 @@ def _rows(table: Table, roles: dict[str, str], categorical: set[str], findings: 
             raise BenchError(f"The {role} column {column.name!r} must hold {'s or '.join(kinds)}s.")
         return column.values
 
-    column = table.key(roles["target"]) if roles["target"] in categorical else table.column(roles["target"])
+    column = (table.key if roles["target"] in listed["categorical"] else table.column)(roles["target"])
+    if column.name not in listed["keep"]:
+        refuse_variants(column, table.spec)
     target = read_target(column, table.spec, "query" in roles, findings)
     if "query" in roles and roles.get("group", roles["query"]) != roles["query"]:
         raise BenchError("Rows with queries are split by query: remove 'group' from the split.")
     key = roles.get("query") or roles.get("group")
-    block = table.key(key).values if key else None
+    block = table.key(key) if key else None
+    if block and "query" not in roles and key not in listed["keep"]:
+        block = unified(block, findings, ask=False)  # or one customer could be on both sides
     weight = quantity("weight", ("number",))
     weight = None if weight is None else weight.astype(np.float32)
     offset = quantity("offset", ("number",))
@@ -99,7 +103,14 @@ def _rows(table: Table, roles: dict[str, str], categorical: set[str], findings: 
             f"An offset is one score per row, but {column.name!r} has {len(target.labels)} classes. "
             "If it holds counts, set an objective such as poisson, or 'task: regression'."
         )
-    return Rows(target, table.lengths, weight, block, quantity("time", ("number", "date")), offset)
+    return Rows(
+        target,
+        table.lengths,
+        weight,
+        block.values if block else None,
+        quantity("time", ("number", "date")),
+        offset,
+    )
 
 
 def _is_feature(column: Column, trusted: bool, findings: Findings) -> bool:

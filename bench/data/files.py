@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import io
+import json
 import lzma
 import zipfile
 import zlib
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import pyarrow as pa
+from python_calamine import CalamineError
 
 from bench.data.spec import DataSpec
 from bench.errors import BenchError
@@ -19,11 +21,13 @@ from bench.errors import BenchError
 FORMATS = {
     ".parquet": "parquet",
     ".pq": "parquet",
+    ".xlsx": "xlsx",
     ".svm": "libsvm",
     ".libsvm": "libsvm",
     ".svmlight": "libsvm",
 }
-UNREADABLE = {".xls", ".xlsx", ".ods", ".json", ".jsonl", ".feather", ".npy", ".npz", ".pkl", ".tar", ".tgz"}
+UNREADABLE = {".xls", ".ods", ".json", ".jsonl", ".feather", ".npy", ".npz", ".pkl", ".tar", ".tgz"}
+DAMAGED = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowInvalid, CalamineError)
 
 
 def _open_zip(path: Path) -> IO[bytes]:
@@ -47,30 +51,25 @@ def format_of(path: Path, spec: DataSpec) -> str:
     """Any name that says nothing else is taken for delimited text."""
     suffix = (path.with_suffix("") if path.suffix.lower() in OPENERS else path).suffix.lower()
     if suffix in UNREADABLE and not spec.format:
-        raise BenchError(f"{path}: {suffix} files cannot be read. Save the table as CSV or Parquet.")
+        raise BenchError(f"{path}: {suffix} files cannot be read. Save the table as CSV, Parquet or .xlsx.")
     return spec.format or FORMATS.get(suffix, "csv")
+
+
+def open_bytes(path: Path) -> IO[bytes]:
+    return OPENERS.get(path.suffix.lower(), lambda path: path.open("rb"))(path)
+
+
+def codec_of(path: Path, encoding: str) -> str:
+    """Unless told otherwise: UTF-8, or the UTF-16 that a byte-order mark announces."""
+    with open_bytes(path) as file:
+        codec = json.detect_encoding(file.read(4)) if encoding == "utf-8" else encoding
+    return "utf-8-sig" if codec == "utf-8" else codec  # which has Arrow leave the decoding to Python
 
 
 @contextmanager
 def open_text(path: Path, encoding: str) -> Iterator[IO[str]]:
-    """The unpacked text, with its line ends as they are."""
-    opener = OPENERS.get(path.suffix.lower(), lambda path: path.open("rb"))
-    codec = "utf-8-sig" if encoding == "utf-8" else encoding
-    with explained(path), opener(path) as file:
-        try:
-            text = io.TextIOWrapper(file, encoding=codec, newline="")
-        except LookupError as error:
-            raise BenchError(f"There is no encoding {encoding!r}.") from error
-        try:
-            yield text
-        except UnicodeError as error:
-            raise not_text(path, encoding) from error
-
-
-def not_text(path: Path, encoding: str) -> BenchError:
-    return BenchError(
-        f"{path} is not {encoding} text. Save it as UTF-8, or set 'encoding' (such as cp1252 or utf-16)."
-    )
+    with explained(path), io.TextIOWrapper(open_bytes(path), codec_of(path, encoding)) as text:
+        yield text
 
 
 @contextmanager
@@ -78,5 +77,9 @@ def explained(path: Path) -> Iterator[None]:
     """Turn the errors of a damaged or unreadable file into one that names it."""
     try:
         yield
-    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowInvalid) as error:
+    except UnicodeError as error:
+        raise BenchError(
+            f"{path} has another encoding. Save it as UTF-8, or set 'encoding' (such as cp1252)."
+        ) from error
+    except DAMAGED as error:
         raise BenchError(f"Could not read {path}: {error}") from error

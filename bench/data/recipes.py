@@ -6,10 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyarrow import csv
 
 from bench.data.cards import Card
-from bench.data.delimited import STAGED, read_delimited
-from bench.data.spec import DataSpec
+from bench.data.delimited import BLOCK_BYTES
+from bench.data.files import open_bytes
 
 LATE_MINUTES = 15
 SCHEDULE = [
@@ -77,14 +80,21 @@ def news20(paths: list[Path], scratch: Path) -> Path:
     return scratch / "news20.svm"
 
 
+def numbers(card: Card, path: Path, scratch: Path) -> Path:
+    """Nothing but numbers between commas, as the file's checksum guarantees."""
+    names = card.columns or [f"column{number + 1}" for number in range(card.features + 1)]
+    schema, table = pa.schema((name, pa.float64()) for name in names), scratch / "numbers.parquet"
+    options = csv.ReadOptions(column_names=names, block_size=BLOCK_BYTES)
+    with open_bytes(path) as file, pq.ParquetWriter(table, schema, use_dictionary=False) as out:
+        for batch in csv.open_csv(file, options, convert_options=csv.ConvertOptions(column_types=schema)):
+            out.write_batch(batch)
+    return table
+
+
 RECIPES = {"flights": flights, "fashion_mnist": fashion_mnist, "news20": news20}
 
 
 def convert(card: Card, paths: list[Path], folder: Path, scratch: Path) -> None:
     """Put the card's table into `folder`."""
-    if card.recipe:
-        table = RECIPES[card.recipe](paths, scratch)
-    else:
-        read_delimited(paths[0], DataSpec(card=card.name, header=False), scratch, card.columns)
-        table = scratch / STAGED
+    table = RECIPES[card.recipe](paths, scratch) if card.recipe else numbers(card, paths[0], scratch)
     table.rename(folder / f"{card.name}{table.suffix}")

@@ -1,17 +1,18 @@
 """The simulated cards: chunks of rows from a seed, written straight into a cache entry."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from bench.data import cache, higgs_sim, store
+from bench.data import cache, higgs_sim, signal_sim, store
 from bench.data.cards import Card
 from bench.data.outcome import Findings, Shape
-from bench.data.spec import DataSpec, Split
-from bench.errors import BenchError
+from bench.data.spec import DataSpec, Split, Task
+from bench.errors import BenchError, near_miss
 
 Chunks = Iterator[tuple[Any, np.ndarray]]
 
@@ -55,25 +56,36 @@ SIMULATIONS: dict[str, Callable[[int, list[int]], Chunks]] = {
 }
 
 
+def _simulation(card: Card, target: str | None) -> tuple[Task, Callable[[int, list[int]], Chunks]]:
+    if card.name in SIMULATIONS:
+        if target:
+            raise BenchError(f"{card.name} is simulated and does not take 'target'.")
+        return card.task, SIMULATIONS[card.name]
+    if (target := target or "real") not in signal_sim.TARGETS:
+        raise BenchError(f"{card.name} has no target {target!r}.{near_miss(target, signal_sim.TARGETS)}")
+    return signal_sim.TARGETS[target][0], partial(signal_sim.simulate, target=target)
+
+
 def build_simulated(card: Card, spec: DataSpec, folder: Path, findings: Findings) -> Shape:
     split, rows = spec.split or Split(), spec.rows or card.train_rows
-    keys = ("target", "positive", "top_classes", "weight", "offset", "query", "drop", "categorical", "sparse")
+    keys = ("positive", "top_classes", "weight", "offset", "query", "drop", "categorical", "sparse")
     unusable = [key for key in keys if getattr(spec, key)]
     unusable += [key for key in ("time", "group", "file") if getattr(split, key)]
     if unusable:
         raise BenchError(f"{card.name} is simulated and does not take {unusable[0]!r}.")
-    if spec.task != card.task:
-        raise BenchError(f"{card.name} is simulated as {card.task} and does not take the task {spec.task}.")
+    task, simulate = _simulation(card, spec.target)
+    if spec.task not in (None, task):
+        raise BenchError(f"{card.name} is simulated as {task} and does not take the task {spec.task}.")
     sizes = {"train": rows, "test": split.last or split.test_rows(rows, training_only=True)}
     cache.require_space(sum(sizes.values()) * MAX_BYTES_PER_ROW, f"{rows:,} rows of {card.name}")
     # Each part has a stream of its own, so the test rows are the same whatever the training size.
     for stream, (part, size) in enumerate(sizes.items()):
         with store.RowWriter(folder, part) as writer:
-            for x, y in SIMULATIONS[card.name](size, [split.seed, stream]):
+            for x, y in simulate(size, [split.seed, stream]):
                 writer.write(x, y=y.astype(np.float32))
-        if card.task == "ranking":
+        if task == "ranking":
             store.save(folder, part, blocks=np.bincount(np.arange(size) // QUERY_ROWS).astype(np.int32))
-    findings.lines.append(f"task: {card.task}, on simulated rows (seed {split.seed})")
-    labels = ["0", "1"] if card.task == "binary" else []
+    findings.lines.append(f"task: {task}, on simulated rows (seed {split.seed})")
+    labels = {"binary": ["0", "1"], "multiclass": ["0", "1", "2"]}.get(task, [])
     sparse = not isinstance(x, np.ndarray)
-    return Shape(card.task, len(labels), rows, sizes["test"], card.features, sparse=sparse, labels=labels)
+    return Shape(task, len(labels), rows, sizes["test"], card.features, sparse=sparse, labels=labels)

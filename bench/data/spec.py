@@ -73,7 +73,8 @@ class DataSpec(Strict):
     rows: RowCount | None = None
     split: Split | None = None
 
-    format: Literal["csv", "parquet", "libsvm"] | None = None
+    format: Literal["csv", "parquet", "xlsx", "libsvm"] | None = None
+    sheet: str | None = None
     delimiter: Annotated[str, Field(pattern=r"^[\t -!#-~]$")] | None = None
     decimal: Literal[".", ","] | None = None
     header: bool = True
@@ -91,6 +92,15 @@ class DataSpec(Strict):
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
         return (value,) if isinstance(value, str | int | float) else value
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, value: str) -> str:
+        try:
+            "".encode(value)
+        except LookupError as error:
+            raise ValueError(f"there is no encoding {value!r}") from error
+        return value
 
     @field_validator("positive", mode="before")
     @classmethod

@@ -46,6 +46,7 @@ def split_and_save(rows: Rows, spec: DataSpec, folder: Path, findings: Findings)
         train, test, how = _fixed(rows, order, block, split)
     else:
         train, test, how = _drawn(_stratified(order, strata), block, spec)
+    _refuse_unseen_classes(target, train, test, split)
     if spec.rows and spec.rows < len(train):
         train = _capped(_stratified(train, strata), block, spec.rows, latest=bool(split.time))
     elif spec.rows and spec.rows > len(train):
@@ -124,6 +125,20 @@ def _drawn(order: np.ndarray, block: np.ndarray | None, spec: DataSpec) -> tuple
         cut = store.nearest_boundary(runs, cut)[1]
         how = f"the latest rows by {key!r} are the test set" if split.time else f"at random, by {key!r}"
     return order[:cut], order[cut:], how
+
+
+def _refuse_unseen_classes(target: Target, train: np.ndarray, test: np.ndarray, split: Split) -> None:
+    """A split may strand a rare class. In a second file, or for most rows, the labels do not match."""
+    if not target.labels:
+        return
+    known = np.unique(target.y[train])
+    unseen = target.y[test][~np.isin(target.y[test], known)]
+    if len(unseen) > (0 if split.file else len(test) / 2):
+        new, old = ([target.labels[int(y)] for y in np.unique(ys)[:10]] for ys in (unseen, known))
+        raise BenchError(
+            f"The test rows have classes that no training row has: {new} against {old}. "
+            "Spell them alike, or remove those rows."
+        )
 
 
 def _capped(train: np.ndarray, block: np.ndarray | None, cap: int, latest: bool) -> np.ndarray:

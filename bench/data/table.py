@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from bench.data.columns import Column, as_text, interpret
+from bench.data.columns import Column, as_text, interpret, is_text
 from bench.data.files import explained
 from bench.data.spec import DataSpec
 from bench.errors import BenchError, near_miss
@@ -48,7 +50,7 @@ def check_names(path: Path, names: list[str]) -> None:
             raise BenchError(f"{path} has {count} columns called {name!r}. Rename or remove one.")
 
 
-def read_parquet(path: Path, spec: DataSpec) -> Piece:
+def read_parquet(path: Path, spec: DataSpec, _scratch: Path) -> Piece:
     with explained(path):
         file = pq.ParquetFile(pa.OSFile(str(path)))
     check_names(path, file.schema_arrow.names)
@@ -82,6 +84,22 @@ class Table:
     def key(self, name: str) -> Column:
         """A column whose values only tell things apart."""
         return as_text(name, self._cells(name), self.spec)
+
+    def refuse_repeated_header(self, target: str) -> None:
+        """Files that were joined keep their headers, perhaps with the columns in another order."""
+        names = pa.array([name.lower() for name in self.names])
+        others = [name for name in self.names if name != target and not name.startswith("Unnamed: ")]
+        repeated = np.ones(sum(self.lengths), dtype=bool)
+        for name in (target, *others[:1]):  # a class may be called like its column, so another has to agree
+            cells = self._cells(name)
+            if not is_text(cells.type):
+                return
+            text = pc.utf8_lower(pc.utf8_trim(cells.cast(pa.large_string()), ' "\ufeff'))
+            if not (repeated := repeated & pc.is_in(text, names).to_numpy()).any():
+                return
+        row, (first, *_) = int(repeated.argmax()), self.lengths
+        path, row = (self.pieces[0].path, row) if row < first else (self.pieces[1].path, row - first)
+        raise BenchError(f"{path}: data row {row + 1:,} repeats the header. Remove it.")
 
     def _cells(self, name: str) -> pa.ChunkedArray:
         parts = []

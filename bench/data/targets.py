@@ -7,6 +7,7 @@ import numpy as np
 from bench.data.columns import Column
 from bench.data.outcome import Findings
 from bench.data.spec import DataSpec, Task
+from bench.data.spellings import alike, both
 from bench.errors import BenchError, near_miss
 
 MAX_CLASSES = 1000
@@ -78,8 +79,6 @@ def read_target(column: Column, spec: DataSpec, has_queries: bool, findings: Fin
         )
     labels = [column.shown(value) for value in distinct]
     y = np.searchsorted(distinct, column.values).astype(np.float32)
-    if spec.task != "multiclass":
-        _refuse_case_variants(name, labels)
     if spec.positive is not None:
         chosen = _positive_index(column, labels, spec)
         y = (y == chosen).astype(np.float32)
@@ -138,13 +137,14 @@ def _refuse_totals_row(column: Column) -> None:
         raise BenchError(f"The last {column.name!r} is the sum of those above it. Remove the row of totals.")
 
 
-def _refuse_case_variants(name: str, labels: list[str]) -> None:
-    seen: dict[str, str] = {}
-    for label in labels:
-        if (first := seen.setdefault(label.casefold(), label)) != label:
+def refuse_variants(column: Column, spec: DataSpec) -> None:
+    """Features are unified, but what counts as right and wrong is for the user to say."""
+    labels = [] if column.levels is None else column.levels.to_pylist()
+    for first, second, *_ in ([labels[at] for at in group] for group in alike(labels) if len(group) > 1):
+        if not (spec.task == "multiclass" and len(first) == 1):  # letters, as in handwriting
             raise BenchError(
-                f"The target {name!r} has both {first!r} and {label!r}. Spell them alike or, if they are "
-                "different classes, set 'task: multiclass'."
+                f"The target {column.name!r} has both {both(first, second)}. Spell them alike or, if "
+                "they are different classes, list it under 'keep'."
             )
 
 

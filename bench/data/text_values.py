@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,7 @@ EXTRA_DATE_FORMATS = (
     *("%H:%M:%S", "%H:%M", "%I:%M %p", "%I:%M:%S %p"),
 )
 LOOKS_LIKE_DATE = r"\d[-/.:]\d|\d[- ][A-Za-z]{3}|[A-Za-z]{3}[-. ]+\d"
+MIN_GAP_YEARS = 10
 DATES_TRIED = 200  # distinct values on which a format has to work before it is run on all
 
 
@@ -65,12 +67,19 @@ def plain_numbers(text: pa.Array | pa.ChunkedArray, decimal: str) -> np.ndarray 
         return None
 
 
-def decimal_mark(text: pa.Array, commas_likely: bool) -> str | None:
-    """The mark that the values point to, or None if each could be written with either."""
+def decimal_mark(cells: pa.Array, delimiter: str, path: Path) -> str | None:
+    """The mark that a file's cells point to, or None if each could be written with either."""
+    text = pc.utf8_trim_whitespace(cells).unique()
     point, comma = (~np.isnan(parse_numbers(text, mark)) for mark in ".,")
     only_point, only_comma = (point & ~comma).sum(), (comma & ~point).sum()
-    if only_comma > only_point and (commas_likely or not only_point):
+    if only_comma > only_point and (delimiter != "," or not only_point):
         return ","
+    # Semicolons come from the countries that write a thousand as 1.000.
+    if not only_point and delimiter == ";" and (unclear := matches(text, r"^-?\d+\.\d{3}$")).any():
+        raise BenchError(
+            f"{path}: the point in {text[int(unclear.argmax())].as_py()!r} may mark decimals or thousands. "
+            "Set 'decimal' to '.' or ','."
+        )
     return "." if only_point else None
 
 
@@ -81,7 +90,7 @@ def parse_dates(text: pa.Array, column: str, date_format: str | None) -> np.ndar
     tried = values.iloc[:: max(len(values) // DATES_TRIED, 1)]
     candidates = tried[tried.str.contains(LOOKS_LIKE_DATE)]
     if date_format and not np.isnan(_seconds(tried, date_format)).all():
-        return _seconds(values, date_format)
+        return _in_one_century(_seconds(values, date_format), date_format, column)
     if candidates.empty:
         return nothing
     formats = [form for form in _formats(candidates) if np.isnan(_seconds(tried, form)).mean() <= 0.75]
@@ -94,7 +103,28 @@ def parse_dates(text: pa.Array, column: str, date_format: str | None) -> np.ndar
                 f"Column {column!r}: the date {values[int(differs.argmax())]!r} can be read day first or "
                 f"month first. Set 'date_format', for example to {form!r}."
             )
-    return best
+    form = next((form for form, reading in zip(formats, readings, strict=True) if reading is best), "")
+    return _in_one_century(best, form, column)
+
+
+def _in_one_century(seconds: np.ndarray, form: str, column: str) -> np.ndarray:
+    """Two-digit years lie on a circle. It is cut where the dates leave a gap, not always at 1969."""
+    if "%y" not in form:
+        return seconds
+    moments = pd.Series(pd.to_datetime(seconds, unit="s"))
+    years = np.unique(moments.dt.year.dropna())
+    gaps = np.diff(years, prepend=years[-1] - 100)
+    *others, widest = np.sort(gaps)
+    if widest < 50 and widest < max(2 * others[-1], MIN_GAP_YEARS):
+        raise BenchError(
+            f"Column {column!r} has two-digit years that could lie in either century. "
+            "Write them with four digits."
+        )
+    earlier = (moments.dt.year >= years[gaps.argmax()]) & (gaps.argmax() > 0)
+    return (
+        seconds
+        - earlier.to_numpy() * (moments - (moments - pd.DateOffset(years=100))).dt.total_seconds().to_numpy()
+    )
 
 
 def _formats(examples: pd.Series) -> list[str]:

@@ -9,7 +9,7 @@ import pytest
 from sklearn.datasets import load_svmlight_file
 from sklearn.metrics import roc_auc_score
 
-from bench.data import recipes
+from bench.data import recipes, signal_sim
 from bench.data.cards import find_card, list_cards
 from bench.errors import BenchError
 
@@ -93,6 +93,19 @@ def test_clicks_sim_teaches_what_holds_for_its_test_rows(read):
     assert set(train.x.sum(axis=1).A1) == {24} and (train.x[:100] != test.x[:100]).nnz
     effects = train.x.T @ (train.y - train.y.mean()) / (train.x.sum(axis=0).A1 + 20)
     assert 0.6 < roc_auc_score(test.y, test.x @ effects) < 0.9
+
+
+def test_signal_sim_has_a_label_of_every_kind(read):
+    y = {}
+    for target, (task, _) in signal_sim.TARGETS.items():
+        prepared, train, _ = read(card="signal-sim", target=target, rows=30_000)
+        assert prepared.task == task and prepared.classes in (0, len(set(train.y)))
+        assert np.corrcoef(train.x[:, 0], train.y)[0, 1] > 0.02
+        y[target] = train.y
+    assert y["amount"].min() > 0 and y["claims"].min() == 0 and set(y["share"]) == {0, 0.25, 0.5, 0.75, 1}
+    assert y["rare_event"].mean() == pytest.approx(0.001, rel=0.5) and (y["sparse_counts"] == 0).mean() > 0.85
+    with pytest.raises(BenchError, match="Did you mean 'count'"):
+        read(card="signal-sim", target="counts")
 
 
 @pytest.mark.parametrize("spec", [{"drop": "m_bb"}, {"task": "regression"}, {"split": {"time": "m_bb"}}])

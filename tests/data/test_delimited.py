@@ -33,6 +33,8 @@ SAVED_AS = {
     "empty rows": lambda f: csv(f).replace("\n", "\n\n  \n,,,\n", 3),
     "loud header": lambda f: csv(f.rename(columns=lambda name: f" {name.upper()} ")),
     "spaces": lambda f: csv(f).replace(",", ", "),
+    "utf-16": lambda f: csv(f, sep="\t", lineterminator="\r\n").encode("utf-16"),
+    "utf-16, big-endian": lambda f: ("\ufeff" + csv(f)).encode("utf-16-be"),
     "index": lambda f: f.to_csv(),
 }
 
@@ -53,11 +55,27 @@ def test_compressed(read, frame, suffix):
     assert_same(read(frame), read(frame, path=f"data.csv.{suffix}"))
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
-def test_other_encodings_are_asked_for(read, frame, encoding):
+@pytest.mark.parametrize("head", [2000, 2**20])
+def test_other_encodings_are_asked_for(read, frame, monkeypatch, head):
+    monkeypatch.setattr(delimited, "HEAD_CHARACTERS", head)
+    text = (
+        csv(frame.replace("Zürich", "Bern")) + "1.5,Oslo,2024-01-05,no\n" * 500 + "2.5,Zürich,2024-01-05,no\n"
+    )
     with pytest.raises(BenchError, match="set 'encoding'"):
-        read(csv(frame).encode(encoding))
-    assert_same(read(frame), read(csv(frame).encode(encoding), encoding=encoding))
+        read(text.encode("cp1252"))
+    assert_same(read(text), read(text.encode("cp1252"), encoding="cp1252"))
+
+
+def test_a_header_may_quote_delimiters_and_line_ends(read, frame):
+    renamed = frame.rename(columns={"amount": "amount,\nnet", "label": 'Churn, "hard"'})
+    assert_same(read(frame), read('"A title,\non two lines"\n' + csv(renamed), target='churn, "hard"'))
+
+
+@pytest.mark.parametrize("options", [{}, {"doublequote": False, "escapechar": "\\", "quoting": 2}])
+@pytest.mark.parametrize("text", ['a "b", c', '12"', "C:\\a,b"])
+def test_quotes_within_quotes(read, frame, options, text):
+    prepared, _, _ = read(csv(frame.replace("Oslo", text).replace("Zürich", '"Z"'), **options), sparse=True)
+    assert f"city={text}" in prepared.columns
 
 
 def test_the_index_of_a_sampled_table_cannot_leak_the_label(read, frame):
@@ -144,7 +162,9 @@ def test_a_truncated_archive_is_refused(read, frame, suffix, module):
 def test_missing_and_foreign_files(read):
     with pytest.raises(BenchError, match="does not exist"):
         read(path="nowhere.csv")
-    with pytest.raises(BenchError, match="Save the table as CSV or Parquet"):
+    with pytest.raises(BenchError, match="Save the table as CSV"):
+        read(b"PK", path="book.ods")
+    with pytest.raises(BenchError, match="Could not read"):
         read(b"PK", path="book.xlsx")
     with pytest.raises(BenchError, match="Could not read"):
         read(b"a,label\n", path="data.parquet")

@@ -3,7 +3,9 @@ import hashlib
 import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
+import pooch
 import pytest
 import yaml
 
@@ -21,6 +23,14 @@ class Publisher(BaseHTTPRequestHandler):
         if behaviour == "silent":
             self.server.released.wait()
             return
+        self.server.asked.append(self.headers["Range"])
+        if behaviour in ("flaky", "flaky, no ranges"):
+            start = int((self.headers["Range"] or "bytes=0-")[6:-1]) if behaviour == "flaky" else 0
+            self.send_response(206 if start else 200)
+            self.send_header("Content-Length", str(len(PUBLISHED) - start))
+            self.end_headers()
+            self.wfile.write(PUBLISHED[start : start + 100 if self.server.requests < 3 else None])
+            return
         self.send_response(404 if behaviour == "gone" else 200)
         self.send_header("Content-Length", str(len(PUBLISHED)))
         self.end_headers()
@@ -35,6 +45,7 @@ def server(tmp_path, monkeypatch):
     """A loopback server, and a card `toy` that points at it in place of the real cards."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), Publisher)
     server.requests, server.behaviour, server.released = 0, "well", threading.Event()
+    server.asked = []
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     folder = tmp_path / "cards"
     folder.mkdir()
@@ -49,6 +60,7 @@ def server(tmp_path, monkeypatch):
     (folder / "toy.yaml").write_text(yaml.safe_dump(card))
     monkeypatch.setattr(cards, "packaged", lambda _: folder)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(pooch.core, "time", SimpleNamespace(sleep=lambda _: None))
     yield server
     server.released.set()
     server.shutdown()
@@ -80,8 +92,18 @@ def test_a_failed_download_leaves_nothing_behind(server, read, own_cache, monkey
             patch.setattr(download, "SILENCE_SECONDS", 0.1)
         read(card="toy")
     assert not list(own_cache.rglob("toy*"))
+    assert server.requests == (1 if behaviour in ("gone", "silent") else 1 + download.RETRIES)
     server.behaviour = "well"
     assert read(card="toy")[0].train_rows == 60
+
+
+@pytest.mark.parametrize(("behaviour", "last"), [("flaky", "bytes=200-"), ("flaky, no ranges", "bytes=100-")])
+def test_a_cut_download_goes_on_from_the_cut(server, read, monkeypatch, behaviour, last):
+    monkeypatch.setattr(download, "CHUNK_BYTES", 10)
+    server.behaviour = behaviour
+    prepared, _, _ = read(card="toy", stand_in="higgs-sim")
+    assert (prepared.stand_in_for, prepared.train_rows) == (None, 60)
+    assert server.asked == [None, "bytes=100-", last]
 
 
 def test_the_stand_in_is_announced(server, read, console):
