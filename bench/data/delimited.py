@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import Path
 
 import pyarrow as pa
@@ -68,10 +68,11 @@ def _batches(
     as_text = csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))
     with explained(path), open_bytes(path) as file:
         read.encoding = codec_of(path, spec.encoding)
-        for batch in csv.open_csv(file, read, parse, as_text):
-            if uneven:
-                break
-            yield batch
+        try:
+            for batch in takewhile(lambda _: not uneven, csv.open_csv(file, read, parse, as_text)):
+                yield batch
+        except pa.ArrowInvalid as error:
+            raise BenchError(f"Could not read {path}. Is a quote left open? ({error})") from error
     for row in uneven:
         raise BenchError(
             f"{path}: row {row.number:,} has {row.actual_columns} fields where {width} were expected: "

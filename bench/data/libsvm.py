@@ -74,28 +74,21 @@ def build_sparse(paths: list[Path], spec: DataSpec, folder: Path, scratch: Path,
 
 
 def _chunks(path: Path, spec: DataSpec) -> Iterator[tuple[csr_matrix, np.ndarray, np.ndarray]]:
-    with open_text(path, spec.encoding) as text:
-        first = 1
-        while lines := list(islice(text, CHUNK_LINES)):
-            try:
-                yield _parse(lines)
-            except (ValueError, OverflowError):
-                for number, line in enumerate(lines, start=first):
-                    try:
-                        _parse([line])
-                    except (ValueError, OverflowError) as error:
-                        raise BenchError(f"{path}, line {number:,}, is not valid LibSVM: {error}") from error
-                raise
-            first += len(lines)
-
-
-def _parse(lines: list[str]) -> tuple[csr_matrix, np.ndarray, np.ndarray]:
     from sklearn.datasets import load_svmlight_file  # a second to import
 
-    # Indices stay as written, as in LightGBM: a file that counts from 1 gets an empty column 0.
-    x, y, query = load_svmlight_file(io.BytesIO("\n".join(lines).encode()), zero_based=True, query_id=True)
-    if x.shape[1] > MAX_FEATURES:
-        raise ValueError(f"the feature index {x.shape[1] - 1:,} is past the limit of {MAX_FEATURES:,}")
-    if (np.abs(x.data) > FLOAT32_MAX).any():
-        raise ValueError("a value is infinite or beyond 3e38")
-    return x, y, query
+    with open_text(path, spec.encoding) as text:
+        for number, lines in enumerate(iter(lambda: "".join(islice(text, CHUNK_LINES)), "")):
+            chunk = io.BytesIO(lines.encode())
+            try:
+                # Indices stay as written, as in LightGBM: a file that counts from 1 gets an empty column 0.
+                x, y, query = load_svmlight_file(chunk, zero_based=True, query_id=True)
+            except (ValueError, OverflowError) as error:
+                line = number * CHUNK_LINES + len(chunk.getvalue()[: chunk.tell()].splitlines())
+                raise BenchError(f"{path}, line {line:,}, is not valid LibSVM: {error}") from error
+            if x.shape[1] > MAX_FEATURES:
+                raise BenchError(
+                    f"{path}: the index {x.shape[1] - 1:,} is past the limit of {MAX_FEATURES:,}."
+                )
+            if (np.abs(x.data) > FLOAT32_MAX).any():
+                raise BenchError(f"{path} has a value that is infinite or beyond 3e38.")
+            yield x, y, query

@@ -19,7 +19,7 @@ def read_sheet(path: Path, spec: DataSpec, scratch: Path) -> Piece:
         if spec.sheet and spec.sheet not in book.sheet_names:
             raise BenchError(f"{path} has no sheet {spec.sheet!r}.{near_miss(spec.sheet, book.sheet_names)}")
         sheets = {
-            name: [[_text(cell, spec) for cell in row] for row in book.get_sheet_by_name(name).to_python()]
+            name: [[_text(cell, spec) for cell in row] for row in _rows(book, name)]
             for name in ([spec.sheet] if spec.sheet else book.sheet_names)
         }
     target = (spec.target or "label") if spec.header else None
@@ -32,6 +32,10 @@ def read_sheet(path: Path, spec: DataSpec, scratch: Path) -> Piece:
         raise BenchError(f"{path} has a table on each of the sheets {list(tables)}. Set 'sheet' to one.")
     columns = zip(*tables.popitem()[1], strict=True)
     return stage(path, [pa.record_batch({str(i): cells for i, cells in enumerate(columns)})], spec, scratch)
+
+
+def _rows(book: CalamineWorkbook, name: str) -> list[list]:
+    return book.get_sheet_by_name(name, load_merged_cells=False).to_python()
 
 
 def _text(cell: object, spec: DataSpec) -> str:

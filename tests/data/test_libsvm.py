@@ -41,12 +41,13 @@ def test_close_values_stay_apart(read):
 @pytest.mark.parametrize(
     ("extra", "spec", "message"),
     [
-        ("1 2:x\n", {}, "line 31, is not valid"),
+        ("1 2:x\n1 2:1\n", {}, "line 31, is not valid"),
         ("1 99999999:1\n", {}, "past the limit"),
         ("1 qid:1 2:1\n", {}, "Only 1 of 31 rows have a qid"),
         ("", {"weight": "w"}, "no named columns"),
     ],
 )
-def test_bad_libsvm(read, extra, spec, message):
+def test_bad_libsvm(read, monkeypatch, extra, spec, message):
+    monkeypatch.setattr(libsvm, "CHUNK_LINES", 7)
     with pytest.raises(BenchError, match=message):
         read(lines(range(30)) + extra, path="data.txt", format="libsvm", **spec)
