@@ -43,7 +43,10 @@ bool SplitSearch::offer_categories(int feature, const Pair* cumulative, Candidat
   double top_gain = settings.min_gain + least_score_ * gain_per_score_;
   Pair top_left = 0;
   const auto improves = [&](Pair left) {
-    const double gain = split.gain(context_.sums_of(left));
+    const int smaller = std::min(hessian_of(left), hessian_of(limits_.total - left));
+    const double chance =
+        std::min(1.0, (smaller - limits_.least_hessian + 1.0) * chance_per_hessian(limits_));
+    const double gain = chance * split.gain(context_.sums_of(left));
     if (!(gain > top_gain)) return false;
     top_gain = gain;
     top_left = left;

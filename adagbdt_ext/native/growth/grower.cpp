@@ -85,7 +85,7 @@ void Grower::complete(Schedule* schedule, Node* node) {
 }
 
 SplitSearch Grower::search_of(const Node& node) const {
-  return {*context_, node.total, counts_matter_ ? node.weight / double{kWeightUnit} : node.size,
+  return {*context_, node.total, counts_matter_ ? node.weight / double{kWeightUnit} : node.size, node.size,
           node.constraints};
 }
 

@@ -23,7 +23,7 @@ bool SearchContext::counts_matter() const {
 // Its scores also leave out what both sides would gain if they kept one value v: -v (2 G + (H + 2 l2) v).
 // Under bounds v is the unsplit value, whose own gain has one l2 fewer, so the difference is -l2 v^2. Without
 // bounds v is -G / (H + 2 l2), and the difference is G^2 / (H + 2 l2) - G^2 / (H + l2).
-SplitSearch::SplitSearch(const SearchContext& context, Pair total, double rows,
+SplitSearch::SplitSearch(const SearchContext& context, Pair total, double rows, int size,
                          const Constraints& constraints)
     : context_(context), constraints_(constraints), rows_(std::max(1.0, std::round(rows))) {
   const TreeSettings& settings = context.settings;
@@ -33,14 +33,19 @@ SplitSearch::SplitSearch(const SearchContext& context, Pair total, double rows,
 
   const double needed =
       std::max({1.0, settings.min_hessian * q, (settings.min_rows - 0.5) * hessian_per_row});
-  // The best splits often lie right at the minimum. One whose real rows miss it is pruned and its gain is
-  // lost, which costs more than keeping clear by the sampling error.
-  constexpr double kSafeDeviations = 2;
-  const double least =
-      std::ceil(needed + kSafeDeviations * std::sqrt(needed * context.sample.hessian_noise()));
+  // The best splits often lie right at the minimum, and one whose real rows miss it is pruned. Keeping clear
+  // of it would bar the splits that isolate a small group, so a split counts by its chance to stand. That
+  // rises with the sample's margin, from one standard error short to two clear: the search favours lucky
+  // sides. Where its weights were summed, a node's own are the better guide: rows that fit badly are drawn
+  // more often.
+  const double noise = context.counts_matter() ? hessian_per_row * (rows / std::max(1, size) - 1)
+                                               : context.sample.hessian_noise();
+  const double deviation = std::sqrt(needed * std::max(0.0, noise));
+  const double least = std::ceil(std::max(1.0, needed - deviation));
+  const double safe = std::ceil(std::min<double>(needed + 2 * deviation, INT32_MAX));
   possible_ = 2 * least <= hessian && (settings.max_depth <= 0 || position.depth < settings.max_depth);
-  limits_ = {total, static_cast<int32_t>(possible_ ? least : 0), within_a_float(settings.l1 * p),
-             within_a_float(settings.l2 * q)};
+  limits_ = {total, static_cast<int32_t>(possible_ ? least : 0), static_cast<int32_t>(safe),
+             within_a_float(settings.l1 * p), within_a_float(settings.l2 * q)};
   if (!possible_) return;
 
   const double both_sides = hessian + 2.0 * limits_.l2;

@@ -43,8 +43,10 @@ struct SearchContext {
 
 class SplitSearch {
  public:
-  // `rows` is the number of the table's rows that the node stands for. `constraints` must outlive this.
-  SplitSearch(const SearchContext& context, Pair total, double rows, const Constraints& constraints);
+  // `rows` is the number of the table's rows that the node's `size` sampled rows stand for. `constraints`
+  // must outlive this.
+  SplitSearch(const SearchContext& context, Pair total, double rows, int size,
+              const Constraints& constraints);
 
   // Whether the limits leave room for any split.
   bool possible() const { return possible_; }

@@ -9,9 +9,15 @@ namespace adagbdt {
 // One node's constants for the threshold scan, in the units of Pair. growth/split_search.cpp derives them.
 struct ScanLimits {
   Pair total;
-  int32_t least_hessian;
+  // The smaller side needs this hessian. Up to `safe_hessian` its real rows may still fall short, and the
+  // score is scaled by the chance that they do not.
+  int32_t least_hessian, safe_hessian;
   float l1, l2;
 };
+
+static inline float chance_per_hessian(const ScanLimits& limits) {
+  return 1.f / static_cast<float>(limits.safe_hessian - limits.least_hessian + 1);
+}
 
 // What keeps a side's value from its Newton step. Values are multiplied by the node's H + 2 l2.
 struct ScanBounds {

@@ -51,8 +51,9 @@ class Probe {
 
     int kept = 0;
     for (int i = 0; i < n; kept += counts[i++]) {
-      size_[kept] = sampling == RowSampling::kUniform ? 1 : std::max<float>(kLeastShare, size_[i] * inverse);
-      squared_[kept] = (squared_[i] * inverse) * (squared_[i] * inverse);
+      const float size = size_[i] * inverse;
+      size_[kept] = sampling == RowSampling::kUniform ? 1 : std::max<float>(kLeastShare, size);
+      squared_[kept] = size * size;
     }
     size_.resize(kept);
   }

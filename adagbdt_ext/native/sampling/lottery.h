@@ -14,7 +14,7 @@ namespace adagbdt {
 struct Demand {
   double total_rows;  // in the bag
   double least_rows;
-  double most_variance = std::numeric_limits<double>::infinity();  // of the sampled sum of gradients
+  double most_variance = std::numeric_limits<double>::infinity();  // of the sampled sum of g + leaf_value * h
   double leaf_value = 0;      // a typical one: it sets how much a hessian matters beside a gradient
   double all_rows_above = 1;  // a share of the rows beyond which sampling is not worth its noise
 };

@@ -64,13 +64,16 @@ Threshold scan_with(const Score score, const ScanLimits limits, const Pair* cumu
     const float penalty = kL1 ? clamp(g, -limits.l1, limits.l1) : 0;
     return Side{g - penalty, penalty, h, (h + limits.l2) * per_hessian};
   };
+  const float rise = chance_per_hessian(limits);
   const Side node = side(gradient_of(limits.total), hessian_of(limits.total));
   // The bits of a score that is not negative order as the score does, and integer maxima vectorise.
   const auto bits_at = [=](int bin) {
     const int32_t g = gradient_of(cumulative[bin] + extra), h = hessian_of(cumulative[bin] + extra);
     const auto other_g = static_cast<int32_t>(static_cast<uint32_t>(gradient_of(limits.total)) - g);
     const auto other_h = static_cast<int32_t>(static_cast<uint32_t>(hessian_of(limits.total)) - h);
-    const auto bits = bit_cast<int32_t>(score(side(g, h), side(other_g, other_h), node));
+    const float chance =
+        lesser(1.f, (static_cast<float>(lesser(h, other_h) - limits.least_hessian) + 1) * rise);
+    const auto bits = bit_cast<int32_t>(chance * score(side(g, h), side(other_g, other_h), node));
     return lesser(h, other_h) >= limits.least_hessian ? bits : 0;
   };
   if (n == 1) return {bit_cast<float>(greater(0, bits_at(0))), 0};
