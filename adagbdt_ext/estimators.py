@@ -4,6 +4,7 @@ from typing import Any
 
 from lightgbm import LGBMClassifier, LGBMRanker, LGBMRegressor
 
+from adagbdt_ext.exporting import introduce_to_onnxmltools
 from adagbdt_ext.hooks import register
 from adagbdt_ext.params import DEFAULTS, NAME, selects_adagbdt, without_sampler
 
@@ -20,8 +21,8 @@ class _Sampled:
         error: float = DEFAULTS["error"],
         confidence: float = DEFAULTS["confidence"],
         gain_error: float = DEFAULTS["gain_error"],
-        feature_sampling: str = DEFAULTS["feature_sampling"],
-        remain_feature_fraction: float = DEFAULTS["remain_feature_fraction"],
+        feature_sampling: str | None = DEFAULTS["feature_sampling"],
+        remain_feature_fraction: float | None = DEFAULTS["remain_feature_fraction"],
         **kwargs: Any,
     ) -> None:
         self.sample_size = sample_size
@@ -51,3 +52,6 @@ class AdaGBDTRegressor(_Sampled, LGBMRegressor):
 
 class AdaGBDTRanker(_Sampled, LGBMRanker):
     """`LGBMRanker` with `boosting_type="adagbdt"`. Takes its parameters and the sampler's."""
+
+
+introduce_to_onnxmltools(AdaGBDTClassifier, AdaGBDTRegressor, AdaGBDTRanker)

@@ -5,12 +5,12 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from lightgbm import Booster, Dataset, LGBMModel, basic, dask
+from lightgbm import Booster, Dataset, basic, dask
 
-from adagbdt_ext import _native, records, tables
+from adagbdt_ext import _native, pickling, records, tables
 from adagbdt_ext import params as rules
 from adagbdt_ext.leverage import install_leverage
-from adagbdt_ext.shards import train_with_shared_classes
+from adagbdt_ext.shards import train_together
 from adagbdt_ext.wrapping import wrap
 
 _lock = threading.Lock()
@@ -28,11 +28,9 @@ def register() -> None:
         wrap(Booster, "__init__", _create)
         wrap(Booster, "reset_parameter", _reset_parameter)
         wrap(Booster, "model_from_string", _reload)
-        wrap(Booster, "__getstate__", _state)
         wrap(Booster, "__deepcopy__", _copy)
-        for estimator in (LGBMModel, dask.DaskLGBMClassifier, dask.DaskLGBMRegressor, dask.DaskLGBMRanker):
-            wrap(estimator, "__getstate__", _estimator_state)
-        wrap(dask, "_train", train_with_shared_classes)
+        wrap(dask, "_train", train_together)
+        pickling.install()
         tables.install()
         _registered = True
 
@@ -93,7 +91,10 @@ def _reset_parameter(stock: Callable[..., Booster], self: Booster, params: dict[
         return stock(self, params)
     rules.refuse_conflicts(params)
     before, options = rules.sampler_options(self.params), rules.sampler_options({**self.params, **params})
-    stock(self, rules.without_sampler(params))
+    theirs = rules.without_sampler(params)
+    spelled = basic._param_dict_to_str(theirs).encode()
+    _native.call("rehearse_reset", self._handle, spelled, ctypes.byref(options), ctypes.byref(before))
+    stock(self, theirs)
     _configure(self, options, had_leverage=_uses_leverage(before))
     self.params.update(params)
     return self
@@ -113,27 +114,7 @@ def _first_leaf(booster: Booster) -> float | None:
     return booster.get_leaf_output(0, 0) if booster.num_trees() else None
 
 
-def _state(stock: Callable[..., dict[str, Any]], self: Booster) -> dict[str, Any]:
-    state = stock(self)
-    records.keep(state, records.find(self))
-    return state
-
-
 def _copy(stock: Callable[..., Booster], self: Booster, *args: Any, **kwargs: Any) -> Booster:
     copy = stock(self, *args, **kwargs)
     records.keep(vars(copy), records.find(self))
     return copy
-
-
-class _RegistersWhenLoaded:
-    def __reduce__(self) -> tuple[Callable[[], None], tuple[()]]:
-        return register, ()
-
-
-def _estimator_state(stock: Callable[..., dict[str, Any]], self: LGBMModel) -> dict[str, Any]:
-    """An estimator hands its boosting type to LightGBM even to predict, so it must bring the hooks along.
-
-    That serves a saved estimator and the worker processes of a parallel search alike.
-    """
-    state = {name: value for name, value in stock(self).items() if name != "_adagbdt_registered"}
-    return state | {"_adagbdt_registered": _RegistersWhenLoaded()} if rules.selects_adagbdt(state) else state

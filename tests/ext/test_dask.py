@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from lightgbm.basic import LightGBMError
-from sklearn.metrics import log_loss, ndcg_score
+from sklearn.metrics import log_loss, ndcg_score, roc_auc_score
 
 import adagbdt_ext
 from adagbdt_ext import history
@@ -128,6 +128,63 @@ def test_prediction_on_the_cluster_and_pickling(client):
     np.testing.assert_array_equal(loaded.predict(features).compute(), model.booster_.predict(x))
 
 
+def evaluated_on_one_machine(model, x, y, metrics, **fields):
+    """LightGBM's own metrics of the model's scores."""
+    data = lgb.Dataset(x, y, init_score=model.booster_.predict(x, raw_score=True), **fields)
+    params = {"objective": model.objective_, "num_class": model.booster_.num_model_per_iteration()}
+    results = lgb.Booster(params | {"metric": metrics, "verbose": -1}, data).eval_train()
+    return {result.metric_name: pytest.approx(result.metric_value, rel=1e-6) for result in results}
+
+
+@pytest.mark.parametrize(
+    ("kind", "edges", "metrics"),
+    [
+        (lgb.DaskLGBMRegressor, None, ["l2", "rmse", "gamma_deviance", "r2"]),
+        (lgb.DaskLGBMClassifier, [0.5], ["binary_logloss", "auc", "average_precision"]),
+        (lgb.DaskLGBMClassifier, [-0.5, 1.5], ["multi_logloss", "auc_mu"]),
+        (lgb.DaskLGBMRanker, [0, 1, 2], ["ndcg", "map"]),
+    ],
+)
+def test_workers_stop_early_together_on_the_metric_of_all_shards(client, kind, edges, metrics):
+    (x, y), (test_x, test_y) = simulate(2000, noise=2), simulate(1000, seed=1, noise=2)
+    y, test_y = (np.digitize(values, edges) if edges else values + 20 for values in (y, test_y))
+    weight = np.r_[np.ones(100), np.linspace(0.5, 3, 900)]
+    fields, extra = {"weight": weight}, {"eval_sample_weight": [shard(client, weight, 100)]}
+    if kind is lgb.DaskLGBMRanker:
+        fields["group"] = np.full(50, 20)
+        extra["group"] = shard(client, np.full(100, 20), 50)
+        extra["eval_group"] = [shard(client, fields["group"], 5)]
+    model = kind(**BASE | OURS | {"n_estimators": 200, "learning_rate": 0.5}, first_metric_only=True).fit(
+        *(shard(client, values, 1000) for values in (x, y)),
+        eval_X=shard(client, test_x, 100),
+        eval_y=shard(client, test_y, 100),
+        eval_metric=metrics,
+        callbacks=[lgb.early_stopping(3, verbose=False)],
+        **extra,
+    )
+    assert 0 < model.best_iteration_ < 100
+    assert model.best_score_["valid_0"] == evaluated_on_one_machine(model, test_x, test_y, metrics, **fields)
+
+
+def test_early_stopping_by_a_function_when_a_worker_has_no_validation_rows(client):
+    (x, y), tests = simulate(2000, noise=2), [simulate(500, seed=seed, noise=2) for seed in (1, 2)]
+    names = np.array(["no", "yes"])
+    model = lgb.DaskLGBMClassifier(**BASE | OURS | {"n_estimators": 200}, early_stopping_round=3).fit(
+        *(shard(client, values, 1000) for values in (x, names[(y > 0) * 1])),
+        eval_X=(da.from_array(tests[0][0]), da.from_array(tests[1][0], (250, -1))),
+        eval_y=(
+            da.from_array(names[(tests[0][1] > 0) * 1]),
+            da.from_array(names[(tests[1][1] > 0) * 1], 250),
+        ),
+        eval_metric=lambda label, chance: ("own", roc_auc_score(label, chance), True),
+    )
+    assert 0 < model.best_iteration_ < 100
+    for index, (test_x, test_y) in enumerate(tests):
+        chance = model.booster_.predict(test_x)
+        expected = {"binary_logloss": log_loss(test_y > 0, chance), "own": roc_auc_score(test_y > 0, chance)}
+        assert model.best_score_[f"valid_{index}"] == pytest.approx(expected)
+
+
 def on_each_worker(client, params, x, y, first, **dataset):
     """Every worker's own booster, or its error. The Dask estimators hand back only one."""
     workers = sorted(client.nthreads())
@@ -163,6 +220,8 @@ def on_each_worker(client, params, x, y, first, **dataset):
         ("multiclass", {"gain_error": 1, "feature_fraction": 0.5, "feature_sampling": "leverage"}, 900),
         ("regression_l1", {"sample_size": 0.3}, 900),
         ("regression", {"sample_size": 0.3, "monotone_constraints": [1, 1, 0, 0, 0, 0]}, 900),
+        ("quantile", {"sample_size": 0.3, "bagging_fraction": 0.6, "bagging_freq": 2}, 900),
+        ("binary", {"sample_size": 0.3, "neg_bagging_fraction": 0.5, "bagging_freq": 1}, 60),
         ("regression", {"sample_size": 0.02}, 60),  # often none of this worker's rows is drawn
     ],
 )
@@ -176,6 +235,24 @@ def test_workers_agree_on_every_tree(client, learner, objective, options, first)
     assert trees_text(one) == trees_text(other)
     for field in ("rows", "bound", "accuracy", "feature_indices"):
         np.testing.assert_equal(list(history(one)[field]), list(history(other)[field]))
+
+
+def test_a_bag_has_the_size_of_gbdts(client):
+    params = BASE | {"tree_learner": "data", "bagging_fraction": 0.6, "bagging_freq": 2}
+    ours, stock = (
+        tree_fields(on_each_worker(client, params | side, *simulate(6000), 900)[0])
+        for side in (OURS | {"sample_size": 0.3}, {})
+    )
+    assert [tree["internal_count"][0] for tree in ours] == [tree["internal_count"][0] for tree in stock]
+
+
+def test_workers_agree_on_the_steps_of_a_rare_event_that_one_of_them_holds(client):
+    x, _ = simulate(6000)
+    label = (x[:, 0] > 2) & (np.arange(len(x)) < 900)
+    params = BASE | OURS | {"tree_learner": "data", "objective": "binary", "sample_size": 0.3}
+    one, other = on_each_worker(client, params | {"learning_rate": 1}, x, label, 900)
+    assert trees_text(one) == trees_text(other)
+    assert log_loss(label, one.predict(x)) < 0.7 * log_loss(label, np.full(len(x), label.mean()))
 
 
 def test_a_fault_on_one_worker_stops_both(client):

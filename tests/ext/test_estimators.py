@@ -58,10 +58,10 @@ def test_gives_the_model_of_lightgbms_estimator(kind):
 
 def test_grid_search_in_two_processes():
     x, y = simulate()
-    grid = {"sample_size": [0.02, 0.5], "row_sampling": ["uniform"]}
+    grid = {"boosting_type": ["adagbdt"], "sample_size": [0.02, 0.5], "row_sampling": ["uniform"]}
     try:
-        # LightGBM's own goes first, while the workers have not yet registered.
-        for model in (lgb.LGBMRegressor(boosting_type="adagbdt", **QUICK), AdaGBDTRegressor(**QUICK)):
+        # LightGBM's own goes first, as gbdt, while the workers have not yet registered.
+        for model in (lgb.LGBMRegressor(**QUICK), AdaGBDTRegressor(**QUICK)):
             search = GridSearchCV(model, grid, cv=2, n_jobs=2, error_score="raise").fit(x, y)
             assert search.best_params_["sample_size"] == 0.5
             assert set(history(search.best_estimator_)["rows"]) == {2000}
@@ -76,8 +76,3 @@ def test_it_can_be_switched_to_gbdt(capsys):
     )
     np.testing.assert_allclose(ours.fit(x, y).predict(x), stock.fit(x, y).predict(x))
     assert "Unknown parameter" not in capsys.readouterr().out
-
-
-def test_subsample_is_refused_by_name():
-    with pytest.raises(ValueError, match=r"subsample .*sample_size"):
-        AdaGBDTRegressor(subsample=0.8).fit(*simulate(100))

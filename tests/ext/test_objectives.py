@@ -1,12 +1,24 @@
 import runpy
 from pathlib import Path
 
+import lightgbm as lgb
 import numpy as np
 import pytest
+from lightgbm.basic import LightGBMError
 
 from adagbdt_ext import history
 
-from .support import GROWERS, STOCK, assert_sampled, assert_scores_match, fit, mse, simulate
+from .support import (
+    GROWERS,
+    SAMPLED,
+    STOCK,
+    assert_sampled,
+    assert_scores_match,
+    fit,
+    mse,
+    simulate,
+    trees_text,
+)
 
 benchmark = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "objectives.py"))
 
@@ -70,3 +82,29 @@ def test_quantile_leaves_are_percentiles_of_all_their_rows():
     for value in np.unique(predictions):
         own = y[predictions == value]
         assert np.mean(own < value) == pytest.approx(0.8, abs=2 / len(own))
+
+
+@pytest.mark.parametrize("objective", ["multiclass", "multiclassova"])
+@pytest.mark.parametrize("fraction", [0.5, 0.9])
+def test_fractional_class_labels_are_rounded_towards_zero(objective, fraction):
+    x, y = simulate(1000)
+    whole = np.digitize(y, [-0.5, 1.5])
+    shifted = whole + np.where((whole == 0) & (x[:, 5] > 0), -fraction, fraction)
+    params = {"objective": objective, "num_class": 3}
+    assert trees_text(fit(x, shifted, params, rounds=3)) == trees_text(fit(x, whole, params, rounds=3))
+
+
+@pytest.mark.parametrize("rounds_before", [0, 2])
+@pytest.mark.parametrize("stray", [3, -1, 1e30])
+def test_softmax_refuses_a_label_out_of_range_after_set_label(stray, rounds_before):
+    x, y = simulate(1000)
+    label, params = np.digitize(y, [-0.5, 1.5]), {"objective": "multiclass", "num_class": 3}
+    booster = lgb.Booster(SAMPLED | params, lgb.Dataset(x, label))
+    for _ in range(rounds_before):
+        booster.update()
+    booster.train_set.set_label(np.r_[label[:-1], stray])
+    with pytest.raises(LightGBMError, match=r"Label must be in \[0, 3\)"):
+        booster.update()
+    booster.train_set.set_label(label)
+    booster.update()
+    assert trees_text(booster) == trees_text(fit(x, label, params, rounds=rounds_before + 1))

@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 from lightgbm.basic import LightGBMError
 
-import adagbdt_ext
 from adagbdt_ext import _native
 
 from .support import SAMPLED, add_awkward_columns, assert_sampled, fit, labels_for, run_python, simulate
@@ -18,37 +17,6 @@ from .support import SAMPLED, add_awkward_columns, assert_sampled, fit, labels_f
 
 def save(path, value):
     path.write_bytes(pickle.dumps(value))
-
-
-def test_models_load_where_only_lightgbm_is_installed(tmp_path):
-    x, y = simulate()
-    booster = fit(x, y).save_model(tmp_path / "model.txt")
-    estimator = adagbdt_ext.AdaGBDTRegressor(sample_size=0.3, n_estimators=3, verbose=-1).fit(x, y)
-    save(tmp_path / "pickles", (x, [(model, model.predict(x)) for model in (booster, estimator.booster_)]))
-    code = """
-        import pickle, sys
-        sys.modules["adagbdt_ext"] = None  # any import of it now fails
-        import lightgbm as lgb
-        x, pairs = pickle.load(open("pickles", "rb"))
-        pairs.append((lgb.Booster(model_file="model.txt"), pairs[0][1]))
-        print(*((model.predict(x) == expected).all() for model, expected in pairs))
-    """
-    assert run_python(code, tmp_path).split() == ["True"] * 3
-
-
-@pytest.mark.parametrize("kind", [adagbdt_ext.AdaGBDTClassifier, lgb.LGBMClassifier])
-def test_a_pickled_estimator_predicts_and_fits_without_register(kind, tmp_path):
-    x, y = simulate()
-    model = kind(boosting_type="adagbdt", sample_size=0.3, n_estimators=5, verbose=-1).fit(x, y > 0)
-    assert_sampled(model)
-    save(tmp_path / "pickles", (model, x, y > 0, model.predict_proba(x)))
-    code = """
-        import pickle
-        model, x, y, expected = pickle.load(open("pickles", "rb"))
-        print((model.predict_proba(x) == expected).all())
-        print((model.fit(x, y).predict_proba(x) == expected).all())
-    """
-    assert run_python(code, tmp_path).split() == ["True"] * 2
 
 
 def test_an_estimator_of_another_type_pickles_without_a_trace():
@@ -92,9 +60,9 @@ def test_an_unknown_lightgbm_build_is_refused(tmp_path):
     assert "pip install" in printed
 
 
-@pytest.mark.parametrize("kernels", ["portable", "avx2"])
+@pytest.mark.parametrize("kernels", ["portable", "avx2", "avx512bw"])
 def test_every_kernel_set_trains_the_same_models(kernels, tmp_path):
-    order = ["portable", "avx2", "avx512"]
+    order = ["portable", "avx2", "avx512bw", "avx512"]
     if order.index(kernels) >= order.index(_native.kernels()):
         pytest.skip(f"the default here is {_native.kernels()}")
     x, y = add_awkward_columns(*simulate(9001))

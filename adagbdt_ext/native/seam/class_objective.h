@@ -11,12 +11,12 @@ class ClassObjective final : public lgb::ObjectiveFunction {
       : stock_(stock), loss_(std::move(loss)) {}
 
   void GetGradients(const double* score, float* gradients, float* hessians) const override;
+  double BoostFromScore(int k) const override;
   // This worker's rows that the scores behind the last gradients classify correctly.
   int correct_rows() const { return correct_rows_; }
 
   void Init(const lgb::Metadata&, int) override {}  // the stock objective has been initialised
   const char* GetName() const override { return stock_.GetName(); }
-  double BoostFromScore(int k) const override { return stock_.BoostFromScore(k); }
   bool ClassNeedTrain(int k) const override { return stock_.ClassNeedTrain(k); }
   bool SkipEmptyClass() const override { return stock_.SkipEmptyClass(); }
   int NumModelPerIteration() const override { return stock_.NumModelPerIteration(); }
@@ -29,6 +29,8 @@ class ClassObjective final : public lgb::ObjectiveFunction {
   std::string ToString() const override { return stock_.ToString(); }
 
  private:
+  void check_labels() const;
+
   const lgb::ObjectiveFunction& stock_;
   ClassLoss loss_;
   mutable int correct_rows_ = 0;

@@ -33,8 +33,10 @@ inline void apply_weights(const float* weight, int n, float* __restrict g, float
 void logistic(const LogisticLoss& loss, const double* score, const float* label, const float* weight, int n,
               float* __restrict g, float* __restrict h) {
   const LogisticLoss l = loss;
-  const float above = l.positive_label < 0 ? 0.f : l.positive_label - 0.5f;
-  const float below = l.positive_label < 0 ? __builtin_inff() : l.positive_label + 0.5f;
+  // LightGBM rounds a class label towards zero.
+  const int k = l.positive_label;
+  const float above = k < 0 ? 0 : k == 0 ? -1 : __builtin_nextafterf(k, 0);
+  const float below = k < 0 ? __builtin_inff() : k + 1;
   for (int i = 0; i < n; ++i) {
     const bool positive = (label[i] > above) & (label[i] < below);
     const float slope = positive ? l.sigmoid : -l.sigmoid;
