@@ -74,8 +74,8 @@ def _restore_settings(estimator: LGBMModel) -> None:
         estimator.boosting_type = boosting_type
     ours = {key: value for key, value in ours.items() if key not in others}
     estimator._other_params = {key: value for key, value in others.items() if key != _CARRIER} | ours
-    vars(estimator).update(ours)
-    vars(estimator).pop(_CARRIER, None)
+    estimator.__dict__.update(ours)
+    estimator.__dict__.pop(_CARRIER, None)
 
 
 def _reduce_estimator(stock: Callable[..., tuple[Any, ...]], self: LGBMModel, protocol: int) -> Any:

@@ -38,15 +38,15 @@ def _gather(booster: Booster, own: bytes) -> list[bytes]:
 
 def _share(metric: str, data: Dataset) -> float:
     """The shard's weight in the mean that a metric is."""
-    weights = data.get_weight()
+    weights = None if data.get_weight() is None else np.asarray(data.get_weight(), np.float64)
     if metric.startswith(("ndcg@", "map@")):
         sizes = np.asarray(data.get_group())
         if weights is None:
             return len(sizes)
-        return float((np.add.reduceat(weights, sizes.cumsum() - sizes, dtype=float) / sizes).sum())
+        return float((np.add.reduceat(weights, sizes.cumsum() - sizes) / sizes).sum())
     if weights is None or metric == "cross_entropy_lambda":
         return data.num_data()
-    return float(np.sum(weights, dtype=float))
+    return float(weights.sum())
 
 
 def _combine(metric: str, values: list[float], shares: list[float]) -> float:
