@@ -59,11 +59,11 @@ void on_every_set(const Body& body) {
 struct TestColumn {
   TestColumn(int rows, bool is_wide) : wide(is_wide), bytes(rows * (wide ? 2 : 1)) {}
   TestColumn(int rows, bool is_wide, Dice& dice) : TestColumn(rows, is_wide) {
-    for (int row = 0; row < rows; ++row) {
-      const int value = dice.below(values());
-      if (wide) bytes[2 * row + 1] = value / 256;
-      bytes[wide ? 2 * row : row] = value % 256;
-    }
+    for (int row = 0; row < rows; ++row) set(row, dice.below(values()));
+  }
+  void set(int row, int value) {
+    if (wide) bytes[2 * row + 1] = value / 256;
+    bytes[wide ? 2 * row : row] = value % 256;
   }
   int values() const { return wide ? 700 : 256; }
   int operator[](int row) const { return wide ? bytes[2 * row] + 256 * bytes[2 * row + 1] : bytes[row]; }

@@ -1,42 +1,34 @@
 // Leaf-wise growth on a packed sample.
 #pragma once
 
+#include "growth/histograms.h"
+#include "growth/partition.h"
 #include "growth/schedule.h"
 
 namespace adagbdt {
 
-// A large node is expanded by all threads together. Small nodes get one thread each, ahead of their turn if
-// need be, so no thread waits at a barrier per node. All sums are integers, so the tree does not depend on
-// who did what.
+// A tree is one parallel region. Each node is expanded by one thread, ahead of its turn if need be, and
+// threads without a node help with the large ones. All sums are integers, so the tree does not depend on who
+// did what.
 class Grower {
  public:
   Shape grow(const SearchContext& context, int threads);
 
- private:
-  // Scratch for one partition.
-  struct alignas(64) Sides {
-    Buffer<uint64_t> bits;
-    std::vector<int> rights_before;  // by block
+  // How the last tree's work was spread.
+  struct Tally {
+    int expansions = 0;  // more than the tree needed, if threads looked ahead in vain
+    int joins = 0;       // of a thread that helped with another's node
+    int merges = 0;      // searches that added up the sums of several threads
   };
+  const Tally& tally() const { return tally_; }
 
-  Node plant_root();
-  void expand_small_nodes(Schedule* schedule);
-  Histogram claim(Schedule* schedule, Node* node);
-  void complete(Schedule* schedule, Node* node);
-  void expand(Node* node, Histogram spare, int thread);
-  void partition(const Node& node, int threads, Sides* sides);
-  void weigh(Node* node, int threads) const;
-  bool is_large(const Node& node) const;
-  uint32_t* rows_of(const Node& node) const { return rows_[node.depth % 2].data() + node.begin; }
-  SplitSearch search_of(const Node& node) const;
+ private:
+  class Growth;
 
-  static constexpr int kAllThreads = -1;
-  const SearchContext* context_ = nullptr;
-  int threads_ = 1;
-  bool counts_matter_ = false;
-  Buffer<uint32_t> rows_[2];  // a node's rows are in one and its children's in the other, in ascending order
-  std::vector<Sides> sides_;  // by thread
+  // Memory that is reused from tree to tree.
+  Partition partition_;
   Histograms histograms_;
+  Tally tally_;
 };
 
 }  // namespace adagbdt

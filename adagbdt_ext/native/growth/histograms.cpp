@@ -1,7 +1,5 @@
 #include "growth/histograms.h"
 
-#include <cstring>
-
 namespace adagbdt {
 namespace {
 
@@ -33,12 +31,12 @@ void cumulate_feature(const Feature& feature, const Pair* bins, Pair total, bool
 
 }  // namespace
 
-void Histograms::reset(const BinTable& table, const PackedSample& sample, int capacity, int threads) {
-  table_ = &table;
-  sample_ = &sample;
+void Histograms::reset(const SearchContext& context, int capacity, int threads) {
+  const BinTable& table = *(table_ = &context.table);
+  sample_ = &context.sample;
   offsets_.resize(table.features.size());
   slots_ = 0;
-  for (const PackedSample::UsedColumn& column : sample.columns()) {
+  for (const PackedSample::UsedColumn& column : sample_->columns()) {
     for (const int feature : column.features) {
       offsets_[feature] = slots_;
       slots_ += table.features[feature].bins;
@@ -49,14 +47,8 @@ void Histograms::reset(const BinTable& table, const PackedSample& sample, int ca
   memory_.reserve(stride_ * capacity);
   acquired_ = 0;
   free_.clear();
-
-  size_t widest = 0;
-  for (const Panel& panel : sample.panels())
-    widest = std::max(widest, static_cast<size_t>(panel.columns) * panel.stride);
-  if (widest <= workspace_slots_ && threads == static_cast<int>(workspaces_.size())) return;
-  workspaces_.resize(threads);
-  for (Workspace& workspace : workspaces_) std::fill_n(workspace.bins.reserve(widest), widest, 0);
-  workspace_slots_ = widest;
+  merges_ = 0;
+  sheets_.resize(threads);
 }
 
 Histogram Histograms::acquire() {
@@ -69,76 +61,111 @@ Histogram Histograms::acquire() {
   return histogram;
 }
 
-void Histograms::search_column(const Siblings& siblings, int column, Pair* bins, Workspace* workspace) const {
+double Histograms::cycles(int rows) const {
+  constexpr double kPerRowAndColumn = 1.25, kPerSlot = 4;
+  return kPerRowAndColumn * rows * sample_->columns().size() + kPerSlot * slots_;
+}
+
+void Histograms::search(const Siblings& siblings, const Team& team) {
+  const int rows = siblings.smaller.node->size, panels = static_cast<int>(sample_->panels().size());
+  const int threads = team.size_for(cycles(rows));
+  std::vector<Finds> finds(threads);
+  // Whole panels need no merging, so their rows are cut only if threads would otherwise be idle.
+  constexpr int kLeastRows = 512, kPanelsPerThread = 3;
+  const int stretches =
+      std::min(ceil_div(Team::kTasksPerThread * threads, std::max(1, panels)), rows / kLeastRows);
+  if (threads == 1 || panels >= kPanelsPerThread * threads || stretches <= 1) {
+    search_by_panel(siblings, team, &finds);
+  } else {
+    search_by_stretch(siblings, team, stretches, &finds);
+  }
+  const auto keep_better = [](Candidate& found, Node* node) {
+    if (found.split.gain > 0 && node->best.loses_to(found.split.gain, found.split.feature))
+      node->best = std::move(found);
+  };
+  for (Finds& found : finds) {
+    keep_better(found.smaller, siblings.smaller.node);
+    keep_better(found.larger, siblings.larger.node);
+  }
+}
+
+void Histograms::search_by_panel(const Siblings& siblings, const Team& team, std::vector<Finds>* finds) {
+  const Node& node = *siblings.smaller.node;
+  team.share(finds->size(), sample_->panels().size(), [&](int task, Seat seat) {
+    const Panel& panel = sample_->panels()[task];
+    Sheet* sheet = blank_sheet(panel, seat.thread);
+    kernels().accumulate(panel, sample_->pairs(), node.rows, node.size, sheet->bins.data());
+    for (int c = 0; c < panel.columns; ++c)
+      search_column(siblings, panel.first + c, sheet->bins.data() + c * panel.stride, &(*finds)[seat.index]);
+    sheet->taken = false;
+  });
+}
+
+// A thread takes a sheet for a panel when it first works on it, so only sheets with sums in them are merged.
+void Histograms::search_by_stretch(const Siblings& siblings, const Team& team, int stretches,
+                                   std::vector<Finds>* finds) {
+  const Node& node = *siblings.smaller.node;
+  const std::vector<Panel>& panels = sample_->panels();
+  const int threads = static_cast<int>(finds->size());
+  std::vector<std::vector<Sheet*>> sheets(panels.size(), std::vector<Sheet*>(threads));
+  team.share(threads, panels.size() * stretches, [&](int task, Seat seat) {
+    const int p = task / stretches;
+    const int64_t stretch = task % stretches, begin = node.size * stretch / stretches,
+                  end = node.size * (stretch + 1) / stretches;
+    Sheet*& sheet = sheets[p][seat.index];
+    if (!sheet) sheet = blank_sheet(panels[p], seat.thread);
+    kernels().accumulate(panels[p], sample_->pairs(), node.rows + begin, end - begin, sheet->bins.data());
+  });
+  size_t most_sheets = 1;
+  for (std::vector<Sheet*>& used : sheets) {
+    used.erase(std::remove(used.begin(), used.end(), nullptr), used.end());
+    most_sheets = std::max(most_sheets, used.size());
+  }
+  merges_ += most_sheets > 1;
+
+  const int searchers = std::min(threads, team.size_for(cycles(0) + 2.0 * most_sheets * slots_));
+  team.share(searchers, sample_->columns().size(), [&](int column, Seat seat) {
+    const int p = sample_->columns()[column].panel, offset = (column - panels[p].first) * panels[p].stride;
+    Pair* bins = sheets[p][0]->bins.data() + offset;
+    for (size_t other = 1; other < sheets[p].size(); ++other)
+      kernels().add(bins, sheets[p][other]->bins.data() + offset, sample_->columns()[column].values);
+    search_column(siblings, column, bins, &(*finds)[seat.index]);
+  });
+  for (const std::vector<Sheet*>& used : sheets) {
+    for (Sheet* sheet : used) sheet->taken = false;
+  }
+}
+
+Histograms::Sheet* Histograms::blank_sheet(const Panel& panel, int thread) {
+  std::list<Sheet>& own = sheets_[thread];
+  const auto free = std::find_if(own.begin(), own.end(), [](const Sheet& sheet) { return !sheet.taken; });
+  Sheet& sheet = free != own.end() ? *free : own.emplace_back();
+  Pair* bins = sheet.bins.reserve(static_cast<size_t>(panel.columns) * panel.stride);
+  for (int c = 0; c < panel.columns; ++c)
+    std::fill_n(bins + c * panel.stride, sample_->columns()[panel.first + c].values, 0);
+  sheet.taken = true;
+  return &sheet;
+}
+
+void Histograms::search_column(const Siblings& siblings, int column, const Pair* bins, Finds* finds) const {
   const PackedSample::UsedColumn& used = sample_->columns()[column];
-  const int values = table_->columns[used.index].values;
-  const Siblings::Side &smaller = siblings.smaller, &larger = siblings.larger;
+  const auto& [smaller, larger] = siblings;
   for (const int index : used.features) {
-    if (larger.histogram.sums && !larger.histogram.useful[index]) {
-      smaller.histogram.useful[index] = false;
+    if (larger.node && !larger.node->histogram.useful[index]) {
+      smaller.node->histogram.useful[index] = false;
       continue;
     }
     const Feature& feature = table_->features[index];
-    const bool alone = values == 1 + feature.bins - feature.first_stored_bin();
-    Pair* sums = smaller.histogram.sums + offsets_[index];
-    cumulate_feature(feature, bins, siblings.total, alone, sums);
-    if (smaller.search)
-      smaller.histogram.useful[index] = smaller.search->offer(index, sums, &workspace->smaller);
-    if (!larger.search) continue;
-    Pair* rest = larger.histogram.sums + offsets_[index];
+    const bool alone = used.values == 1 + feature.bins - feature.first_stored_bin();
+    Pair* sums = smaller.node->histogram.sums + offsets_[index];
+    cumulate_feature(feature, bins, smaller.node->total, alone, sums);
+    if (smaller.search->possible())
+      smaller.node->histogram.useful[index] = smaller.search->offer(index, sums, &finds->smaller);
+    if (!larger.node || !larger.search->possible()) continue;
+    Pair* rest = larger.node->histogram.sums + offsets_[index];
     kernels().subtract(rest, sums, feature.bins);
-    larger.histogram.useful[index] = larger.search->offer(index, rest, &workspace->larger);
+    larger.node->histogram.useful[index] = larger.search->offer(index, rest, &finds->larger);
   }
-  std::fill_n(bins, values, 0);
-}
-
-void Histograms::search_panel(const Siblings& siblings, const Panel& panel, Workspace* workspace) const {
-  Pair* bins = workspace->bins.data();
-  kernels().accumulate(panel, siblings.rows, siblings.size, bins);
-  for (int c = 0; c < panel.columns; ++c)
-    search_column(siblings, panel.first + c, bins + c * panel.stride, workspace);
-}
-
-void Histograms::hand_over(const Siblings& siblings, Workspace* workspace) {
-  for (const auto& [found, best] :
-       {std::pair{&workspace->smaller, siblings.smaller.best}, {&workspace->larger, siblings.larger.best}}) {
-    if (found->split.gain > 0 && best->loses_to(found->split.gain, found->split.feature))
-      *best = std::move(*found);
-    *found = {};
-  }
-}
-
-void Histograms::search_alone(const Siblings& siblings, int thread) {
-  for (const Panel& panel : sample_->panels()) search_panel(siblings, panel, &workspaces_[thread]);
-  hand_over(siblings, &workspaces_[thread]);
-}
-
-void Histograms::search_together(const Siblings& siblings) {
-  const int threads = static_cast<int>(workspaces_.size());
-  const std::vector<Panel>& panels = sample_->panels();
-  // Whole panels need no merging. Those that would leave threads idle are shared out by rows.
-  const int whole = static_cast<int>(panels.size()) / (2 * threads) > 0 ? static_cast<int>(panels.size()) : 0;
-  for_tasks(threads, whole,
-            [&](int p, int thread) { search_panel(siblings, panels[p], &workspaces_[thread]); });
-  for (auto panel = panels.begin() + whole; panel != panels.end(); ++panel) {
-    const auto sum_rows = [&](Block block, int thread) {
-      kernels().accumulate(*panel, siblings.rows + block.begin, block.size, workspaces_[thread].bins.data());
-    };
-    for_blocks(threads, siblings.size, sum_rows, std::max(1, ceil_div(siblings.size, threads)));
-    const auto merge_and_search = [&](int c, int thread) {
-      const int values = table_->columns[sample_->columns()[panel->first + c].index].values;
-      Pair* bins = workspaces_[thread].bins.data() + c * panel->stride;
-      for (int other = 0; other < threads; ++other) {
-        if (other == thread) continue;
-        Pair* part = workspaces_[other].bins.data() + c * panel->stride;
-        kernels().add(bins, part, values);
-        std::fill_n(part, values, 0);
-      }
-      search_column(siblings, panel->first + c, bins, &workspaces_[thread]);
-    };
-    for_tasks(threads, panel->columns, merge_and_search);
-  }
-  for (Workspace& workspace : workspaces_) hand_over(siblings, &workspace);
 }
 
 }  // namespace adagbdt

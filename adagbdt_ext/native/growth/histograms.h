@@ -1,58 +1,60 @@
 // Histograms of a pair of sibling nodes, and the best split of each.
 #pragma once
 
-#include "growth/split_search.h"
+#include <list>
+
+#include "growth/node.h"
+#include "support/crew.h"
 
 namespace adagbdt {
-
-// Per feature, running sums over its bins without the missing one. They subtract as plain histograms do.
-struct Histogram {
-  Pair* sums = nullptr;
-  uint8_t* useful = nullptr;  // per feature; as in LightGBM, one with no split is not tried further down
-};
 
 // The smaller sibling is summed from its rows. The larger one is the parent less the smaller.
 struct Siblings {
   struct Side {
-    Histogram histogram;
-    const SplitSearch* search;  // null if the node cannot be split
-    Candidate* best;
+    Node* node;
+    const SplitSearch* search;
   };
-  const uint32_t* rows;
-  int size;
-  Pair total;
-  Side smaller, larger;  // `larger` comes in holding the parent's histogram, or none for the root
+  Side smaller, larger;  // `larger` comes in holding the parent's histogram. The root has none beside it.
 };
 
 class Histograms {
  public:
   // Frees all histograms and makes room for `capacity` of them over the sample's features.
-  void reset(const BinTable& table, const PackedSample& sample, int capacity, int threads);
+  void reset(const SearchContext& context, int capacity, int threads);
   Histogram acquire();
   void release(Histogram histogram) { free_.push_back(histogram); }
-  size_t slots() const { return slots_; }
 
-  void search_alone(const Siblings& siblings, int thread);
-  void search_together(const Siblings& siblings);
+  // Fills in the histogram and the best split of each sibling. Several pairs may be searched at once.
+  void search(const Siblings& siblings, const Team& team);
+  // About what that costs when the smaller one has this many rows.
+  double cycles(int rows) const;
+  int merges() const { return merges_; }
 
  private:
-  // A cache line or more each, so that threads do not share one.
-  struct alignas(64) Workspace {
-    Buffer<Pair> bins;  // one panel's plain histogram, all zero between uses
+  // One panel's plain sums by column and stored value, over the rows that one thread took.
+  struct alignas(64) Sheet {
+    Buffer<Pair> bins;
+    std::atomic<bool> taken{false};
+  };
+  // The best splits among the columns that one thread searched.
+  struct alignas(64) Finds {
     Candidate smaller, larger;
   };
 
-  void search_panel(const Siblings& siblings, const Panel& panel, Workspace* workspace) const;
-  void search_column(const Siblings& siblings, int column, Pair* bins, Workspace* workspace) const;
-  static void hand_over(const Siblings& siblings, Workspace* workspace);
+  void search_by_panel(const Siblings& siblings, const Team& team, std::vector<Finds>* finds);
+  void search_by_stretch(const Siblings& siblings, const Team& team, int stretches,
+                         std::vector<Finds>* finds);
+  Sheet* blank_sheet(const Panel& panel, int thread);
+  void search_column(const Siblings& siblings, int column, const Pair* bins, Finds* finds) const;
 
   const BinTable* table_ = nullptr;
   const PackedSample* sample_ = nullptr;
   std::vector<size_t> offsets_;  // by feature
-  size_t slots_ = 0, stride_ = 0, acquired_ = 0, workspace_slots_ = 0;
+  size_t slots_ = 0, stride_ = 0, acquired_ = 0;
   Buffer<Pair> memory_;
   std::vector<Histogram> free_;
-  std::vector<Workspace> workspaces_;
+  std::vector<std::list<Sheet>> sheets_;  // by thread
+  alignas(64) std::atomic<int> merges_{0};
 };
 
 }  // namespace adagbdt

@@ -1,4 +1,4 @@
-// The drawn rows and features, copied together so that growth costs what the sample costs.
+// The drawn rows and features, laid out so that growth costs what the sample costs.
 #pragma once
 
 #include "growth/bin_table.h"
@@ -10,19 +10,36 @@ struct Panel : PanelData {
   int first;  // its first column in PackedSample::columns()
 };
 
-// Bins are held by row, in panels, for histograms. Partitioning reads a second copy by column, unless the
-// table is so wide that a tree would use few of those columns.
+// Histograms read bins by row, from panels. Partitioning reads one column at a time. A PackedSample serves
+// one table, whose panels it may keep from tree to tree.
 class PackedSample {
  public:
+  enum class Layout {
+    // Rows keep their numbers in the table, and partitioning reads the table's own columns. The panels hold
+    // all rows, and are filled again only when the columns change.
+    kInPlace,
+    // The drawn rows are numbered afresh and copied twice: into panels, and column by column.
+    kPanelsAndColumns,
+    // The same without the columns, of which a tree on a wide table would use few. Partitioning reads the
+    // panels.
+    kPanelsOnly,
+  };
+
   struct UsedColumn {
     int index;  // in the table
+    int values;
     std::vector<int> features;
+    int panel = 0;
   };
 
   // False if 32-bit sums cannot represent these gradients well; the tree must then be grown otherwise.
   bool pack(const BinTable& table, const RowSample& sample, const std::vector<int>& features, int threads);
 
   int size() const { return size_; }
+  Layout layout() const { return layout_; }
+  // The numbers of the drawn rows, ascending. They index the pairs, the panels and the columns.
+  const uint32_t* rows() const { return rows_.data(); }
+  const Pair* pairs() const { return pairs_.data(); }
   const std::vector<Panel>& panels() const { return panels_; }
   const std::vector<UsedColumn>& columns() const { return used_; }
   StridedColumn column(int index_in_table) const { return data_[place_[index_in_table]]; }
@@ -33,21 +50,30 @@ class PackedSample {
   double hessian_scale() const { return hessian_scale_; }
   // How many of the table's rows these sampled rows stand for, in units of 1 / kWeightUnit.
   int64_t weight_of(const uint32_t* rows, int n) const;
+  int64_t weight() const { return weight_; }
 
  private:
   void choose_columns(const BinTable& table, const std::vector<int>& features);
-  void lay_out(const BinTable& table);
+  void place_panels(Buffer<uint64_t>* memory, int rows);
+  void borrow_table(const BinTable& table, int threads);
+  void make_room_for_copies();
+  QuantisedTotals store_gradients(const DrawnBlock& drawn, uint64_t key, int first_row, int place);
+  void copy_bins(const BinTable& table, Block block, const uint64_t* kept, const DrawnBlock& drawn,
+                 int place);
 
   int size_ = 0;
   bool complete_ = false;
   std::vector<UsedColumn> used_;
   std::vector<int> place_;
   std::vector<StridedColumn> data_;  // where partitioning reads each used column
-  bool by_column_ = false;
+  Layout layout_ = Layout::kInPlace;
   std::vector<Panel> panels_;
-  Buffer<uint8_t> column_memory_;
-  Buffer<uint64_t> panel_memory_;
-  Buffer<uint32_t> weights_;
+  Buffer<uint64_t> table_panels_, copied_panels_;
+  std::vector<int> in_table_panels_;  // the columns that they hold
+  Buffer<uint8_t> copied_columns_;
+  Buffer<uint32_t> rows_, weights_;
+  Buffer<Pair> pairs_;
+  int64_t weight_ = 0;
   Pair total_ = 0;
   double hessian_noise_ = 0, gradient_scale_ = 1, hessian_scale_ = 1;
 };

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "kernels/route_plan.h"
 #include "kernels/rows.h"
@@ -96,9 +97,16 @@ std::vector<LeafSums> RowLeaves::assign(int leaves, const Members& members, cons
                                         int threads) {
   reserve(gradients.rows, leaves);
   with_numbers([&](auto* numbers) {
-    for (int leaf = 0; leaf < leaves; ++leaf) {
-      for (auto [row, end] = members(leaf); row != end; ++row) numbers[*row] = leaf;
-    }
+    // By stretches of rows, not by leaves, whose rows share cache lines.
+    const auto mark = [&](Block block, int) {
+      for (int leaf = 0; leaf < leaves; ++leaf) {
+        const auto [begin, end] = members(leaf);
+        for (auto row = std::lower_bound(begin, end, block.begin);
+             row != end && *row - block.begin < block.size; ++row)
+          numbers[*row] = leaf;
+      }
+    };
+    for_blocks(threads, rows_, mark, std::max(kBlockRows, ceil_div(rows_, threads)));
   });
   sum(leaves, gradients, threads, [](int, int) {});
   return sums_;
@@ -175,13 +183,32 @@ void RowLeaves::add_scores(const std::vector<double>& values, double* score, int
   });
 }
 
-std::vector<std::vector<int>> RowLeaves::rows_by_leaf() const {
-  std::vector<std::vector<int>> by_number(sums_.size()), members;
-  for (size_t number = 0; number < sums_.size(); ++number) by_number[number].reserve(sums_[number].rows);
-  with_numbers([&](auto* numbers) {
-    for (int row = 0; row < rows_; ++row) by_number[numbers[row]].push_back(row);
+// A counting sort, with a stretch of the rows for each thread.
+std::vector<std::vector<int>> RowLeaves::rows_by_leaf(int threads) const {
+  const int stretch = std::max(kBlockRows, ceil_div(rows_, threads)),
+            leaves = static_cast<int>(stored_as_.size());
+  std::vector<std::vector<int>> places(ceil_div(rows_, stretch)), members(leaves);
+  const auto for_stretches = [&](const auto& body) {
+    with_numbers([&](auto* numbers) {
+      for_blocks(threads, rows_, [&](Block block, int) { body(block, numbers); }, stretch);
+    });
+  };
+  for_stretches([&](Block block, auto* numbers) {
+    std::vector<int> counts(sums_.size());
+    for (int row = block.begin; row < block.begin + block.size; ++row) ++counts[numbers[row]];
+    places[block.index] = std::move(counts);
   });
-  for (const int number : stored_as_) members.push_back(std::move(by_number[number]));
+  for_tasks(threads, leaves, [&](int leaf, int) {
+    int total = 0;
+    for (std::vector<int>& place : places) total += std::exchange(place[stored_as_[leaf]], total);
+    members[leaf].resize(total);
+  });
+  for_stretches([&](Block block, auto* numbers) {
+    std::vector<int*> next(sums_.size());
+    for (int leaf = 0; leaf < leaves; ++leaf)
+      next[stored_as_[leaf]] = members[leaf].data() + places[block.index][stored_as_[leaf]];
+    for (int row = block.begin; row < block.begin + block.size; ++row) *next[numbers[row]]++ = row;
+  });
   return members;
 }
 

@@ -17,7 +17,7 @@ class RowLeaves {
   // These three return the sums of this worker's bag by leaf, which stay zero if there are no gradients.
   std::vector<LeafSums> route(const BinTable& table, const Shape& shape, const Gradients& gradients,
                               int threads);
-  // Takes each leaf's rows from members(leaf), a pair of pointers.
+  // Takes each leaf's rows from members(leaf), a pair of pointers to ascending numbers.
   using Members = std::function<std::pair<const int*, const int*>(int leaf)>;
   std::vector<LeafSums> assign(int leaves, const Members& members, const Gradients& gradients, int threads);
   // After pruning: `survivors` maps old leaves to new ones, and only rows of kDropped leaves are routed
@@ -28,7 +28,7 @@ class RowLeaves {
   // The rows of each of a few leaves, in ascending order.
   std::vector<std::vector<int>> rows_in(const std::vector<int>& leaves, int threads) const;
   void add_scores(const std::vector<double>& values, double* score, int threads) const;
-  std::vector<std::vector<int>> rows_by_leaf() const;
+  std::vector<std::vector<int>> rows_by_leaf(int threads) const;
 
   // Calls body with each row's leaf number, one or two bytes wide. Leaf i has the number stored_as()[i].
   template <typename Body>

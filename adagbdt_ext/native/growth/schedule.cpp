@@ -3,31 +3,44 @@
 namespace adagbdt {
 
 Schedule::Schedule(Node* root, int leaves) : leaves_(leaves) {
-  nodes_.reserve(2 * most_expansions(leaves));  // pointers into it stay valid
   if (root->splittable()) turns_.emplace(root->best.split.gain, 0, root);
+  admit(root, root->best.split.gain);
   advance();
 }
 
-Node* Schedule::next() {
-  if (finished()) return nullptr;
-  if (Node* first = std::get<Node*>(turns_.top()); !first->children) return first;
-  while (!known_.empty() && known_.top().second->children) known_.pop();
-  const int ahead = static_cast<int>(nodes_.size()) / 2 - shape_.size();
-  const bool room = ahead < std::min(most_ahead(leaves_), leaves_ - shape_.leaves() - 1);
-  return room && !known_.empty() ? known_.top().second : nullptr;
+Node* Schedule::claim(bool gamble) {
+  Node* node = next(gamble);
+  if (node) node->children = children_.emplace_back().data();
+  return node;
 }
 
-void Schedule::claim(Node* node) {
-  node->children = &nodes_.emplace_back();
-  nodes_.emplace_back();
+Node* Schedule::next(bool gamble) {
+  if (finished()) return nullptr;
+  Node* due = std::get<Node*>(turns_.top());
+  if (!due->children) return due;
+  while (!unclaimed_.empty() && std::get<Node*>(unclaimed_.top())->children) unclaimed_.pop();
+  if (unclaimed_.empty() || claims() - shape_.size() >= most_ahead(leaves_)) return nullptr;
+  Node* node = std::get<Node*>(unclaimed_.top());
+  // Below the last contender a node is never split, and the last split needs no expansion.
+  if (static_cast<int>(contenders_.size()) == leaves_ - 1 && node->standing <= contenders_.top())
+    return nullptr;
+  // Gains tend to fall at least as fast as the leaves multiply.
+  const bool likely = node->standing * leaves_ >= due->standing * shape_.leaves();
+  return likely || gamble ? node : nullptr;
 }
 
 void Schedule::complete(Node* node) {
   node->expanded = true;
-  for (Node* child : {node->children, node->children + 1}) {
-    if (child->splittable()) known_.emplace(child->best.split.gain, child);
-  }
+  for (Node* child : {node->children, node->children + 1}) admit(child, node->standing);
   advance();
+}
+
+void Schedule::admit(Node* node, double ceiling) {
+  if (!node->splittable()) return;
+  node->standing = std::min(ceiling, node->best.split.gain);
+  unclaimed_.emplace(node->standing, node->best.split.gain, node);
+  contenders_.push(node->standing);
+  if (static_cast<int>(contenders_.size()) == leaves_) contenders_.pop();
 }
 
 void Schedule::advance() {

@@ -1,25 +1,14 @@
-// The order of leaf-wise growth, and which nodes may be expanded ahead of their turn.
+// The order of leaf-wise growth, and which nodes are worth expanding ahead of their turn.
 #pragma once
 
+#include <array>
+#include <deque>
 #include <queue>
 #include <tuple>
 
-#include "growth/histograms.h"
+#include "growth/node.h"
 
 namespace adagbdt {
-
-struct Node {
-  int begin = 0, size = 0, depth = 0;  // its stretch of the sample's row numbers
-  Pair total = 0;
-  int64_t weight = 0;
-  Constraints constraints;
-  Histogram histogram;
-  Candidate best;
-  Node* children = nullptr;  // the left one, then the right; set when the node is claimed
-  bool expanded = false;     // its children have their rows and their best splits
-
-  bool splittable() const { return best.split.gain > 0; }
-};
 
 // Splits enter the shape in LightGBM's order, best gain first, whatever the order of expansion.
 // Not thread-safe.
@@ -31,22 +20,28 @@ class Schedule {
   static int most_expansions(int leaves) { return leaves + most_ahead(leaves); }
 
   bool finished() const { return turns_.empty(); }
-  // The unclaimed node that is most worth expanding now, or null if there is none.
-  Node* next();
-  void claim(Node* node);
+  // Gives children to the node that is most worth expanding now, or returns null if there is none. Unless
+  // `gamble`, it must be likely that the node's turn will come.
+  Node* claim(bool gamble);
+  // The claimed node's children now have their best splits.
   void complete(Node* node);
+  int claims() const { return static_cast<int>(children_.size()); }
   Shape take_shape() { return std::move(shape_); }
 
  private:
-  static int most_ahead(int leaves) { return leaves / 4 + 1; }
+  static int most_ahead(int leaves) { return std::min(leaves, 256); }
+  Node* next(bool gamble);
+  void admit(Node* node, double ceiling);
   void advance();
 
   int leaves_;
-
   Shape shape_;
-  std::vector<Node> nodes_;
+  std::deque<std::array<Node, 2>> children_;
   std::priority_queue<std::tuple<double, int, Node*>> turns_;  // gain, then the lower leaf, as in LightGBM
-  std::priority_queue<std::pair<double, Node*>> known_;        // also children of splits not yet taken
+  // These two also know the children of splits that are not taken yet.
+  std::priority_queue<std::tuple<double, double, Node*>> unclaimed_;  // standing, then gain
+  std::priority_queue<double, std::vector<double>, std::greater<>>
+      contenders_;  // the best standings, one per split
 };
 
 }  // namespace adagbdt

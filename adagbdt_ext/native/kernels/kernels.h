@@ -15,6 +15,7 @@ constexpr float kWeightUnit = 16;
 
 struct QuantisedTotals {
   Pair sum;
+  int64_t weight;
   int coarse;              // rows too small to be told apart
   float hessian_variance;  // that sampling adds to the sum
 };
@@ -22,6 +23,10 @@ struct QuantisedTotals {
 struct ColumnData {
   const void* data;
   bool wide;  // two bytes a row, not one
+
+  [[gnu::always_inline]] ColumnData from(size_t row) const {
+    return {static_cast<const uint8_t*>(data) + row * (wide ? 2 : 1), wide};
+  }
 };
 
 struct StridedColumn : ColumnData {
@@ -45,7 +50,7 @@ struct Step {
 };
 constexpr int kDeepestBranch = 32;
 
-// A panel stores, row by row, the Pair and then a few columns, padded to whole 8-byte words.
+// A panel stores a few columns row by row, each row padded to whole 8-byte words.
 constexpr int kNarrowPanelColumns = 32, kWidePanelColumns = 8;
 // Histogram slots per one-byte column. Not 256, which would map equal bins to the same cache sets.
 constexpr int kNarrowStride = 264;
@@ -55,7 +60,7 @@ struct PanelData {
   bool wide;
   int stride;  // histogram slots per column
 };
-static inline int words_per_row(int columns, bool wide) { return 1 + (columns * (wide ? 2 : 1) + 7) / 8; }
+static inline int words_per_row(int columns, bool wide) { return (columns * (wide ? 2 : 1) + 7) / 8; }
 
 struct alignas(32) LeafSums {
   double gradient = 0, hessian = 0;
@@ -66,13 +71,14 @@ struct Kernels {
   // pack.h
   QuantisedTotals (*quantise)(const DrawnBlock&, float gradient_scale, float hessian_scale, uint64_t key,
                               int first_row, Pair* pairs, uint32_t* weights);
-  void (*compress)(const ColumnData* columns, int count, int first_row, const uint64_t* kept, int n,
-                   const DrawnBlock&, void* const* out);
-  void (*fill_panel)(const PanelData&, const Pair* pairs, const ColumnData* columns, int first_row,
-                     int n);  // `columns` start at first_row
+  // Writes the kept rows of each column to the memory of `out`.
+  void (*compress)(const ColumnData* columns, int count, const uint64_t* kept, int n, const DrawnBlock&,
+                   const ColumnData* out);
+  // `columns` start at first_row.
+  void (*fill_panel)(const PanelData&, const ColumnData* columns, int first_row, int n);
 
   // histogram.h
-  void (*accumulate)(const PanelData&, const uint32_t* rows, int any_n, Pair* histogram);
+  void (*accumulate)(const PanelData&, const Pair* pairs, const uint32_t* rows, int any_n, Pair* histogram);
   Pair (*cumulate)(const Pair* bins, int any_n, Pair start, Pair* out);
   void (*add)(Pair* to, const Pair* from, int any_n);
   void (*subtract)(Pair* to, const Pair* from, int any_n);

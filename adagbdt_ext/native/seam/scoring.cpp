@@ -22,7 +22,7 @@ void Scoring::renew_leaves(lgb::Tree* tree, const RowLeaves& leaves, const uint6
                            const double* score) const {
   const lgb::ObjectiveFunction& objective = *host_.objective();
   const auto residual = [score](const lgb::label_t* label, int row) { return label[row] - score[row]; };
-  std::vector<std::vector<int>> members = leaves.rows_by_leaf();
+  std::vector<std::vector<int>> members = leaves.rows_by_leaf(OMP_NUM_THREADS());
   // As in LightGBM, a leaf's value is the mean over the workers that have rows in it.
   std::vector<double> totals(2 * members.size());
   for_tasks(OMP_NUM_THREADS(), tree->num_leaves(), [&](int leaf, int) {

@@ -7,37 +7,41 @@
 namespace adagbdt {
 namespace {
 
-// Unrolled for each column count, so that a one-byte bin costs one load and one add to memory.
+// Unrolled for each column count, so that a bin costs one add to memory and little else.
 template <typename Bin, int kColumns>
-void accumulate_panel(const PanelData& panel, const uint32_t* rows, int n, Pair* __restrict histogram) {
+void accumulate_panel(const PanelData& panel, const Pair* pairs, const uint32_t* rows, int n,
+                      Pair* __restrict histogram) {
   if constexpr (kColumns > 1) {
-    if (panel.columns < kColumns) return accumulate_panel<Bin, kColumns - 1>(panel, rows, n, histogram);
+    if (panel.columns < kColumns)
+      return accumulate_panel<Bin, kColumns - 1>(panel, pairs, rows, n, histogram);
   }
-  constexpr int kAhead = 24;  // rows between asking for memory and using it
-  constexpr size_t kWords = 1 + (kColumns * sizeof(Bin) + 7) / 8;
+  constexpr int kAhead = 16 + 256 / kColumns / 2;  // rows between asking for memory and using it
+  constexpr size_t kWords = (kColumns * sizeof(Bin) + 7) / 8;
+  constexpr int kPerLoad = sizeof(uint32_t) / sizeof(Bin);
   const size_t stride = sizeof(Bin) == 1 ? kNarrowStride : panel.stride;
   const uint64_t* words = panel.words;
-  const auto fetch = [&](int i) {
-    __builtin_prefetch(words + rows[i] * kWords);
-    if (8 % kWords != 0) __builtin_prefetch(words + rows[i] * kWords + kWords - 1);
+  const auto fetch = [&](size_t row) {
+    __builtin_prefetch(pairs + row);
+    __builtin_prefetch(words + row * kWords);
+    if (8 % kWords != 0) __builtin_prefetch(words + row * kWords + kWords - 1);
   };
-  for (int i = 0; i < lesser(kAhead, n); ++i) fetch(i);
+  for (int i = 0; i < lesser(kAhead, n); ++i) fetch(rows[i]);
   for (int i = 0; i < n; ++i) {
-    fetch(lesser(i + kAhead, n - 1));
-    const uint64_t* row = words + rows[i] * kWords;
-    const Pair pair = row[0];
+    fetch(rows[lesser(i + kAhead, n - 1)]);
+    const auto* row = reinterpret_cast<const Bin*>(words + rows[i] * kWords);
+    const Pair pair = pairs[rows[i]];
+    uint32_t bins = 0;
 #pragma GCC unroll 32
     for (int c = 0; c < kColumns; ++c) {
-      Bin bin;
-      std::memcpy(&bin, reinterpret_cast<const char*>(row + 1) + c * sizeof bin, sizeof bin);
-      (histogram + c * stride)[bin] += pair;
+      bins = c % kPerLoad == 0 ? load<uint32_t>(row + c) : bins >> 8 * sizeof(Bin);
+      (histogram + c * stride)[static_cast<Bin>(bins)] += pair;
     }
   }
 }
 
-void accumulate(const PanelData& panel, const uint32_t* rows, int n, Pair* histogram) {
-  if (panel.wide) return accumulate_panel<uint16_t, kWidePanelColumns>(panel, rows, n, histogram);
-  accumulate_panel<uint8_t, kNarrowPanelColumns>(panel, rows, n, histogram);
+void accumulate(const PanelData& panel, const Pair* pairs, const uint32_t* rows, int n, Pair* histogram) {
+  if (panel.wide) return accumulate_panel<uint16_t, kWidePanelColumns>(panel, pairs, rows, n, histogram);
+  accumulate_panel<uint8_t, kNarrowPanelColumns>(panel, pairs, rows, n, histogram);
 }
 
 // The running sums of the lanes.

@@ -21,9 +21,10 @@ QuantisedTotals quantise(const DrawnBlock& block, float gradient_scale, float he
   constexpr float kFewSteps = 4;
   const int n = block.size;
   Pair sum = 0;
+  int64_t weight = 0;
   int coarse = 0;
   float variance = 0;
-#pragma omp simd reduction(+ : sum, coarse, variance)
+#pragma omp simd reduction(+ : sum, weight, coarse, variance)
   for (int i = 0; i < n; ++i) {
     const uint32_t bits = ticket(key, first_row + block.offset[i]);
     const float g = block.gradient[i] * gradient_scale, h = block.hessian[i] * hessian_scale;
@@ -32,13 +33,13 @@ QuantisedTotals quantise(const DrawnBlock& block, float gradient_scale, float he
     sum += pairs[i] = Pair{high} << 32 | low;
     variance += h * h * (1 - 1 / block.weight[i]);
     coarse += ((g != 0) & (__builtin_fabsf(g) < kFewSteps)) | ((h != 0) & (h < kFewSteps));
-    weights[i] = static_cast<int32_t>(lesser(block.weight[i] * kWeightUnit + 0.5f, 0x1p30f));
+    weight += weights[i] = static_cast<int32_t>(lesser(block.weight[i] * kWeightUnit + 0.5f, 0x1p30f));
   }
-  return {sum, coarse, variance};
+  return {sum, weight, coarse, variance};
 }
 
-void compress(const ColumnData* columns, int count, int first_row, const uint64_t* kept, int n,
-              const DrawnBlock& block, void* const* out) {
+void compress(const ColumnData* columns, int count, const uint64_t* kept, int n, const DrawnBlock& block,
+              const ColumnData* out) {
   constexpr int kPerWord = 64 / ByteChoice::kRows;
   const int words = kCanShuffle ? n / 64 : 0;
   ByteChoice choices[kBlockRows / ByteChoice::kRows];
@@ -54,8 +55,8 @@ void compress(const ColumnData* columns, int count, int first_row, const uint64_
   while (safe > 0 && static_cast<int>(places[safe * kPerWord - 1]) + ByteChoice::kRows > block.size) --safe;
   for (int c = 0; c < count; ++c) {
     with_width(columns[c].data, columns[c].wide, [&](auto* values) {
-      auto* __restrict packed = static_cast<decltype(lesser(*values, *values))*>(out[c]);
-      values += first_row;
+      auto* __restrict packed =
+          static_cast<decltype(lesser(*values, *values))*>(const_cast<void*>(out[c].data));
       size_t word = 0;
       if constexpr (sizeof *values == 1) {
         for (; word < safe; ++word) {
@@ -72,35 +73,43 @@ void compress(const ColumnData* columns, int count, int first_row, const uint64_
   }
 }
 
-// Rows are transposed in runs whose part of the panel stays in the first-level cache.
-constexpr int kTransposeRows = 256;
-
-template <typename Bin>
-void fill_panel_of(const PanelData& panel, const Pair* pairs, const ColumnData* columns, int first_row,
-                   int n) {
-  constexpr int kPerWord = 8 / sizeof(Bin);
-  const size_t words = words_per_row(panel.columns, panel.wide);
-  for (int done = 0; done < n; done += kTransposeRows) {
-    const int size = lesser(kTransposeRows, n - done);
-    uint64_t* __restrict out = panel.words + (first_row + done) * words;
-    for (int i = 0; i < size; ++i) out[i * words] = pairs[done + i];
-    for (int first = 0; first < panel.columns; first += kPerWord) {
-      const Bin* source[kPerWord];
-      for (int c = 0; c < kPerWord; ++c) {
-        source[c] = static_cast<const Bin*>(columns[lesser(first + c, panel.columns - 1)].data) + done;
-      }
-      Bin staged[kTransposeRows * kPerWord];
-      for (int i = 0; i < size; ++i) {
-        for (int c = 0; c < kPerWord; ++c) staged[i * kPerWord + c] = source[c][i];
-      }
-      ++out;
-      for (int i = 0; i < size; ++i) std::memcpy(out + i * words, staged + i * kPerWord, 8);
-    }
+template <typename Bin, int kWords>
+void fill_panel_of(const PanelData& panel, const ColumnData* columns, size_t first_row, int n) {
+  if constexpr (kWords > 1) {
+    if (words_per_row(panel.columns, panel.wide) < kWords)
+      return fill_panel_of<Bin, kWords - 1>(panel, columns, first_row, n);
   }
+  // Runs are short, so that fetching what later ones read and write overlaps with the work.
+  constexpr int kPerWord = 8 / sizeof(Bin), kRun = 64, kAhead = 4 * kRun;
+  const Bin* sources[kWords * kPerWord];
+  for (int c = 0; c < kWords * kPerWord; ++c)
+    sources[c] = static_cast<const Bin*>(columns[lesser(c, panel.columns - 1)].data);
+  const auto transpose = [&](int done, int size) __attribute__((always_inline)) {
+    uint64_t* __restrict out = panel.words + (first_row + done) * kWords;
+    Bin staged[kWords][kRun * kPerWord];
+    for (int word = 0; word < kWords; ++word) {
+      const Bin* const* source = sources + word * kPerWord;
+      for (int c = 0; c < kPerWord; ++c) prefetch_beyond(source[c] + done, kAhead * sizeof(Bin));
+      for (int i = 0; i < kRun; i += 8)
+        prefetch_to_write(out + word * kRun + i, kAhead * kWords * sizeof *out);
+      for (int i = 0; i < size; ++i) {
+        for (int c = 0; c < kPerWord; ++c) staged[word][i * kPerWord + c] = source[c][done + i];
+      }
+    }
+    for (int i = 0; i < size; ++i) {
+      for (int word = 0; word < kWords; ++word)
+        out[i * kWords + word] = load<uint64_t>(staged[word] + i * kPerWord);
+    }
+  };
+  int done = 0;
+  for (; done + kRun <= n; done += kRun) transpose(done, kRun);
+  if (done < n && done > 0) return transpose(n - kRun, kRun);
+  for (; done < n; ++done) transpose(done, 1);
 }
 
-void fill_panel(const PanelData& panel, const Pair* pairs, const ColumnData* columns, int first_row, int n) {
-  (panel.wide ? fill_panel_of<uint16_t> : fill_panel_of<uint8_t>)(panel, pairs, columns, first_row, n);
+void fill_panel(const PanelData& panel, const ColumnData* columns, int first_row, int n) {
+  if (panel.wide) return fill_panel_of<uint16_t, kWidePanelColumns / 4>(panel, columns, first_row, n);
+  fill_panel_of<uint8_t, kNarrowPanelColumns / 8>(panel, columns, first_row, n);
 }
 
 }  // namespace

@@ -94,6 +94,11 @@ inline void prefetch_beyond(const void* data, size_t distance) {
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(data) + distance), 0, 2);
 }
 
+// The same for memory that will be written, which other cores must give up first.
+inline void prefetch_to_write(const void* data, size_t distance) {
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(data) + distance), 1);
+}
+
 // Calls body with `data` typed as one or two bytes an element.
 template <typename Body>
 inline void with_width(const void* data, bool wide, const Body& body) {

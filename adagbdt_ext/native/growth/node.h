@@ -1,0 +1,31 @@
+// A node of the growing tree.
+#pragma once
+
+#include "growth/split_search.h"
+
+namespace adagbdt {
+
+// Per feature, running sums over its bins without the missing one. They subtract as plain histograms do.
+struct Histogram {
+  Pair* sums = nullptr;
+  uint8_t* useful = nullptr;  // per feature; as in LightGBM, one with no split is not tried further down
+};
+
+struct Node {
+  const uint32_t* rows = nullptr;      // ascending
+  int begin = 0, size = 0, depth = 0;  // its stretch of the sample
+  Pair total = 0;
+  int64_t weight = 0;  // see PackedSample::weight_of
+  Constraints constraints;
+  Histogram histogram;
+  Candidate best;
+
+  // The least gain on the path from the root. A node is split before all those of a lower standing.
+  double standing = 0;
+  Node* children = nullptr;  // the left one, then the right; set when the node is claimed
+  bool expanded = false;     // its children have their rows and their best splits
+
+  bool splittable() const { return best.split.gain > 0; }
+};
+
+}  // namespace adagbdt

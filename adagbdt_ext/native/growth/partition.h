@@ -1,0 +1,31 @@
+// Dividing a node's rows between its children.
+#pragma once
+
+#include "growth/node.h"
+#include "support/crew.h"
+
+namespace adagbdt {
+
+class Partition {
+ public:
+  // About what divide() costs, in processor cycles.
+  static constexpr double kCyclesPerRow = 3;
+
+  void reset(const SearchContext& context, int threads);
+  Node root() const;
+  // Gives the children their rows, totals and weights. Several nodes may be divided at once.
+  void divide(const Node& node, const Team& team);
+
+ private:
+  struct alignas(64) Scratch {
+    Buffer<uint64_t> rights;         // a bit per row
+    std::vector<int> rights_before;  // by block
+  };
+
+  const SearchContext* context_ = nullptr;
+  bool weighs_ = false;       // otherwise each row counts as one
+  Buffer<uint32_t> rows_[2];  // a node's rows are in one, and its children's at the same place in the other
+  std::vector<Scratch> scratch_;  // by leader
+};
+
+}  // namespace adagbdt

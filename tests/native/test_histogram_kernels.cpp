@@ -1,0 +1,103 @@
+// Packing, and the histograms that read what it packed.
+#include <memory>
+#include <numeric>
+
+#include "kernel_cases.h"
+
+namespace adagbdt {
+namespace {
+
+TEST(quantise_rounds_each_row_to_a_neighbour_without_bias) {
+  on_every_set<Kernels>([](const Kernels& run, Dice& dice, int n) {
+    const auto block = std::make_unique<DrawnBlock>();
+    block->size = n;
+    for (int i = 0; i < n; ++i) {
+      block->offset[i] = i;
+      block->gradient[i] = (dice.below(41) - 20 + 0.25f) / 8;
+      block->hessian[i] = dice.below(20) / 2.f;
+      block->weight[i] = 1 + dice.below(3);
+    }
+    std::vector<Pair> pairs(n);
+    std::vector<uint32_t> weights(n);
+    const QuantisedTotals totals = run.quantise(*block, 8, 2, dice.word(), 0, pairs.data(), weights.data());
+    double error = 0, variance = 0, coarse = 0;
+    for (int i = 0; i < n; ++i) {
+      const double g = block->gradient[i] * 8, h = block->hessian[i] * 2;
+      CHECK(std::abs(gradient_of(pairs[i]) - g) < 1 && hessian_of(pairs[i]) == h);
+      CHECK(weights[i] == block->weight[i] * kWeightUnit);
+      error += gradient_of(pairs[i]) - g;
+      variance += h * h * (1 - 1 / block->weight[i]);
+      coarse += std::abs(g) < 4 || (h > 0 && h < 4);
+    }
+    CHECK(std::abs(error) < 2 * std::sqrt(n));
+    CHECK(totals.sum == std::accumulate(pairs.begin(), pairs.end(), Pair{0}));
+    CHECK(totals.weight == std::accumulate(weights.begin(), weights.end(), int64_t{0}));
+    CHECK(totals.coarse == coarse && near(totals.hessian_variance, variance, 1e-4));
+  });
+}
+
+TEST(compress_writes_the_kept_rows_and_nothing_more) {
+  on_every_set<Kernels>([](const Kernels& run, Dice& dice, int n) {
+    const TestColumn columns[] = {{n, false, dice}, {n, true, dice}};
+    for (const double share : {0.0, 0.02, 0.5, 1.0}) {
+      const auto kept = dice.bits(n, share);
+      const auto block = std::make_unique<DrawnBlock>();
+      for (int i = 0; i < n; ++i) {
+        if (bit(kept, i)) block->offset[block->size++] = i;
+      }
+      TestColumn copies[] = {{block->size + 64, false}, {block->size + 64, true}};
+      const ColumnData from[] = {columns[0].data(), columns[1].data()},
+                       to[] = {copies[0].data(), copies[1].data()};
+      run.compress(from, 2, kept.data(), n, *block, to);
+      for (const int c : {0, 1}) {
+        for (int i = 0; i < block->size + 64; ++i)
+          CHECK(copies[c][i] == (i < block->size ? columns[c][block->offset[i]] : 0));
+      }
+    }
+  });
+}
+
+void check_panel(const Kernels& run, Dice& dice, int n, int count, bool wide) {
+  constexpr int kFirstRow = 5;
+  std::vector<TestColumn> columns;
+  std::vector<ColumnData> data;
+  for (int c = 0; c < count; ++c) data.push_back(columns.emplace_back(n, wide, dice).data());
+  std::vector<uint64_t> words((kFirstRow + n) * words_per_row(count, wide));
+  const PanelData panel{words.data(), count, wide, wide ? 708 : kNarrowStride};
+  run.fill_panel(panel, data.data(), kFirstRow, n);
+
+  const auto pairs = dice.many(kFirstRow + n, [&] { return dice.word(); });
+  std::vector<Pair> found(count * panel.stride, 1), expected = found;
+  std::vector<uint32_t> rows;
+  for (int i = 0; i < n; ++i) {
+    if (dice.chance(0.2)) continue;
+    rows.push_back(kFirstRow + i);
+    for (int c = 0; c < count; ++c) expected[c * panel.stride + columns[c][i]] += pairs[kFirstRow + i];
+  }
+  run.accumulate(panel, pairs.data(), rows.data(), rows.size(), found.data());
+  CHECK(found == expected);
+}
+
+TEST(a_filled_panel_gives_the_histograms_of_its_columns) {
+  on_every_set<Kernels>([](const Kernels& run, Dice& dice, int n) {
+    if (n > 700) return;
+    for (int count = 1; count <= kNarrowPanelColumns; ++count) check_panel(run, dice, n, count, false);
+    for (int count = 1; count <= kWidePanelColumns; ++count) check_panel(run, dice, n, count, true);
+  });
+}
+
+TEST(histograms_cumulate_add_and_subtract) {
+  on_every_set<Kernels>([](const Kernels& run, Dice& dice, int n) {
+    const auto bins = dice.many(n, [&] { return dice.word(); });
+    std::vector<Pair> found(n), expected(n);
+    std::inclusive_scan(bins.begin(), bins.end(), expected.begin(), std::plus(), Pair{9});
+    CHECK(run.cumulate(bins.data(), n, 9, found.data()) == expected.back() && found == expected);
+    run.add(found.data(), bins.data(), n);
+    for (int i = 0; i < n; ++i) CHECK(found[i] == expected[i] + bins[i]);
+    run.subtract(found.data(), bins.data(), n);
+    CHECK(found == expected);
+  });
+}
+
+}  // namespace
+}  // namespace adagbdt
