@@ -101,7 +101,11 @@ def main() -> int:
     data = [prepare(DataSpec(**entry, rows=options.rows), Path(), Console(quiet=True)) for entry in DATA]
     rng = np.random.default_rng(options.seed)
     behind = 0
-    print("data,first_seeds_percent,all_seeds_percent,error_percent,seeds,behind", *draw(np.random.default_rng()), sep=",")
+    print(
+        "data,first_seeds_percent,all_seeds_percent,error_percent,seeds,behind",
+        *draw(np.random.default_rng()),
+        sep=",",
+    )
     for index in range(options.sets):
         prepared, settings = data[index % len(data)], draw(rng)
         values = settled(excesses(prepared, settings, options.rounds))

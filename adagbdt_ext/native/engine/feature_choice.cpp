@@ -13,6 +13,23 @@ double log_candidates_of(const TreeSettings& settings, const Feature& feature) {
   return std::lgamma(all + 1) - std::lgamma(left + 1) - std::lgamma(all - left + 1);
 }
 
+// By split: the gain of the best other feature there, less what that feature still gained further down.
+std::vector<double> displaced_gains(const ValuedTree& tree) {
+  const Shape& shape = tree.shape;
+  std::vector<double> displaced(shape.size());
+  PerNode<int> parent(shape);
+  parent[shape.root()] = -1;
+  for (int i = 0; i < shape.size(); ++i) {
+    const auto& [split, leaf, left, right] = shape[i];
+    parent[left] = parent[right] = i;
+    if (split.rival >= 0) displaced[i] = tree.gains[i] * split.rival_gain / split.gain;
+    for (int above = parent[i]; above >= 0; above = parent[above]) {
+      if (shape[above].split.rival == split.feature) displaced[above] -= tree.gains[i];
+    }
+  }
+  return displaced;
+}
+
 }  // namespace
 
 double log_candidates_of(const TreeSettings& settings, const std::vector<Feature>& features) {
@@ -30,11 +47,16 @@ History::Evidence FeatureChoice::evidence_of(const Request& request, const Value
   // Without signal, a split's gain is the mean of g^2 / h times a squared normal number, and the best of B
   // such is about 2 ln B times that mean.
   const double noise = 2 * tree.outlook.most_gain / request.bag_rows;
+  // Features that stand in for each other, as pixels do, are better taken in turn. So a split must also be
+  // clearly ahead of the one that it displaced.
+  constexpr double kClearLead = 1.25;
+  const std::vector<double> displaced = displaced_gains(tree);
   for (int i = 0; i < tree.shape.size(); ++i) {
-    const int feature = tree.shape[i].split.feature;
-    const double chance =
-        noise * log_candidates_of(request.settings.tree, request.settings.features[feature]);
-    evidence.emplace_back(feature, static_cast<float>(tree.gains[i] - chance));
+    const Split& split = tree.shape[i].split;
+    const double luck =
+        noise * log_candidates_of(request.settings.tree, request.settings.features[split.feature]);
+    evidence.emplace_back(split.feature,
+                          static_cast<float>(tree.gains[i] - std::max(luck, kClearLead * displaced[i])));
   }
   return evidence;
 }

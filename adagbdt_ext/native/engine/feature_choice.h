@@ -14,7 +14,8 @@ class FeatureChoice {
   void set_leverage(std::vector<double> by_feature) { leverage_ = std::move(by_feature); }
   std::vector<int> choose(const Request& request, const History& history);
 
-  // What a tree says for the features that it split on: each split's gain, less what noise alone would give.
+  // What a tree says for the features that it split on: each split's gain, less what noise or another
+  // feature would give.
   static History::Evidence evidence_of(const Request& request, const ValuedTree& tree);
 
  private:

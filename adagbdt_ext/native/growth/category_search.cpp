@@ -98,9 +98,13 @@ bool SplitSearch::offer_categories(int feature, const Pair* cumulative, Candidat
   if (size == 0) return false;
   const double gain =
       (top_gain - settings.min_gain) * Steps::factor(settings, feature, constraints_.position.depth);
-  if (!best->loses_to(gain, feature)) return true;
-  *best = {{feature, 0, false, std::vector<uint32_t>(size), gain}, top_left};
-  for (int i = 0; i < size; ++i) best->split.categories[i] = scratch.bins[scratch.order[start + step * i]];
+  if (!best->loses_to(gain, feature)) {
+    best->note_rival(gain, feature);
+    return true;
+  }
+  std::vector<uint32_t> left(size);
+  for (int i = 0; i < size; ++i) left[i] = scratch.bins[scratch.order[start + step * i]];
+  best->absorb({{feature, 0, false, std::move(left), gain}, top_left});
   return true;
 }
 

@@ -79,13 +79,9 @@ void Histograms::search(const Siblings& siblings, const Team& team) {
   } else {
     search_by_stretch(siblings, team, stretches, &finds);
   }
-  const auto keep_better = [](Candidate& found, Node* node) {
-    if (found.split.gain > 0 && node->best.loses_to(found.split.gain, found.split.feature))
-      node->best = std::move(found);
-  };
   for (Finds& found : finds) {
-    keep_better(found.smaller, siblings.smaller.node);
-    keep_better(found.larger, siblings.larger.node);
+    siblings.smaller.node->best.absorb(std::move(found.smaller));
+    if (siblings.larger.node) siblings.larger.node->best.absorb(std::move(found.larger));
   }
 }
 

@@ -13,6 +13,9 @@ struct Split {
   bool default_left = true;
   std::vector<uint32_t> categories;  // the bins that go left; empty for a numeric split
   double gain = 0;
+  // The best that another feature offered, if known.
+  int rival = -1;
+  double rival_gain = 0;
 };
 
 // Numbered as in LightGBM: split i keeps its left side in `leaf` and opens leaf i + 1 for the right.

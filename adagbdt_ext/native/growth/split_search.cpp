@@ -118,9 +118,12 @@ bool SplitSearch::offer_thresholds(int feature, const Pair* cumulative, Candidat
     const double gain = found.score * gain_per_score_ + offset;
     if (!(found.score > least_score_ && gain > 0)) continue;
     useful = true;
-    if (found.bin < 0 || !best->loses_to(gain * factor, feature)) continue;
-    const int bin = first + found.bin;
-    *best = {{feature, bin, missing_left, {}, gain * factor}, cumulative[bin] + extra};
+    if (found.bin < 0 || !best->loses_to(gain * factor, feature)) {
+      best->note_rival(gain * factor, feature);
+    } else {
+      const int bin = first + found.bin;
+      best->absorb({{feature, bin, missing_left, {}, gain * factor}, cumulative[bin] + extra});
+    }
   }
   return useful;
 }

@@ -12,9 +12,22 @@ struct Candidate {
   Split split;  // its gain is net of the least gain allowed, and 0 when there is no split
   Pair left = 0;
 
+  bool loses_to(double gain, int feature) const { return beats(gain, feature, split.gain, split.feature); }
+  // Keeps the better of the two, and the other as its rival.
+  void absorb(Candidate other) {
+    if (other.split.gain > 0 && loses_to(other.split.gain, other.split.feature)) std::swap(*this, other);
+    note_rival(other.split.gain, other.split.feature);
+    note_rival(other.split.rival_gain, other.split.rival);
+  }
+  void note_rival(double gain, int feature) {
+    if (feature == split.feature || !beats(gain, feature, split.rival_gain, split.rival)) return;
+    split.rival = feature;
+    split.rival_gain = gain;
+  }
+
   // As in LightGBM, the earlier feature wins a tie.
-  bool loses_to(double gain, int feature) const {
-    return gain > split.gain || (gain == split.gain && feature < split.feature);
+  static bool beats(double gain, int feature, double other_gain, int other_feature) {
+    return gain > other_gain || (gain == other_gain && feature < other_feature);
   }
 };
 

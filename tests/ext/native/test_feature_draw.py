@@ -87,3 +87,12 @@ def test_feature_fraction_seed_decides_the_draw():
     a, again, b = (inclusion(fit(x, y, STUMPS | {"feature_fraction_seed": s}), 10) for s in (1, 1, 2))
     assert (a == again).all()
     assert (a != b).any()
+
+
+def test_features_that_stand_in_for_each_other_are_taken_in_turn():
+    x, _ = simulate(2000, columns=21)
+    copies = x[:, :1] + 0.3 * x[:, 1:]
+    params = {"feature_fraction": 0.4, "feature_sampling": "importance", "learning_rate": 0.001}
+    assert (
+        inclusion(fit(copies, x[:, 0], params | {"num_leaves": 2}, rounds=200), 20).mean(axis=0).max() < 0.6
+    )
