@@ -14,6 +14,7 @@ from adagbdt_ext import history
 from .support import (
     GROWERS,
     SAMPLED,
+    STOCK,
     assert_sampled,
     assert_scores_match,
     fit,
@@ -235,3 +236,18 @@ def test_a_thousand_fits_leak_no_memory():
 
     before = memory_after(100)
     assert memory_after(1000) - before < 2 << 20  # a byte per row and fit would be 3 MB
+
+
+def test_new_training_data_is_packed_afresh():
+    (x, y), (other_x, other_y) = simulate(), simulate(seed=1)
+    boosters = [fit(x, y, {"num_leaves": 5} | side, rounds=1) for side in ({"sample_size": 1.0}, STOCK)]
+    for booster in boosters:
+        booster.update(lgb.Dataset(other_x, other_y, reference=booster.train_set))
+    np.testing.assert_allclose(*(booster.predict(x) for booster in boosters), atol=1e-5)
+
+
+@each_grower
+def test_each_stage_is_timed(grower):
+    trees = history(fit(*simulate(), GROWERS[grower]))
+    for stage in ("draw", "pack", "grow", "route", "value", "score"):
+        assert (trees[f"{stage}_seconds"] > 0).all()

@@ -50,7 +50,7 @@ ValuedTree Engine::next_tree(const Request& request) {
     sample_.draw(lottery, gradients, request.all_reduce, request.threads);
     record.draw_seconds += watch.lap();
     ValuedTree tree =
-        builder_.build(request, sample_, features, derive_key(settings.node_seed, history_.turn()), &record);
+        builder_->build(request, sample_, features, derive_key(settings.node_seed, history_.turn()), &record);
     watch.lap();
     return tree;
   };
@@ -63,7 +63,7 @@ ValuedTree Engine::next_tree(const Request& request) {
   }
   // No split ends training, which only all the rows may decide.
   if (tree.shape.size() == 0 && !sample_.exact()) tree = attempt({request.bag_rows, request.bag_rows});
-  if (bound < request.bag_rows && !settings.needs_all_rows) builder_.guard_steps(request, &tree);
+  if (bound < request.bag_rows && !settings.needs_all_rows) builder_->guard_steps(request, &tree);
 
   record.rows = count(sample_.size_on_all_workers());
   record.total_rows = count(request.total_rows);

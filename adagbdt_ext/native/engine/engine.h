@@ -10,14 +10,16 @@ class Engine {
   ValuedTree next_tree(const Request& request);
 
   void set_leverage(std::vector<double> by_feature) { features_.set_leverage(std::move(by_feature)); }
+  // Must be called when the rows change: what was packed of a table is kept from tree to tree.
+  void forget_table() { builder_.emplace(); }
   History& history() { return history_; }
-  const RowLeaves& row_leaves() const { return builder_.row_leaves(); }
+  const RowLeaves& row_leaves() const { return builder_->row_leaves(); }
 
  private:
   FeatureChoice features_;
   RowSample sample_;
   Quantiser quantiser_;
-  TreeBuilder builder_;
+  std::optional<TreeBuilder> builder_{std::in_place};
   History history_;
 };
 

@@ -16,6 +16,7 @@ Learner::Learner(Host host, const Options& options) : host_(host) {
 
 void Learner::adopt_data(std::unique_ptr<lgb::TreeLearner> existing) {
   backend_ = std::make_unique<StockBackend>(host_, std::move(existing));
+  engine_.forget_table();
   settings_ = settings_of(host_.config(), data());
   total_rows_ = summed_over_workers(data().rows());
   scoring_.adopt_objective();
