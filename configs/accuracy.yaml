@@ -11,5 +11,6 @@ datasets:
   - {card: news20, tree: {rounds: 20}}
 tree: {rounds: 100, num_leaves: 31, learning_rate: 0.1, min_data_in_leaf: 20, min_sum_hessian_in_leaf: 0.001}
 methods: [gbdt, adagbdt]
+measure: target
 seeds: 3
 threads: 2

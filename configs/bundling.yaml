@@ -4,4 +4,5 @@ tree: {rounds: 10, num_leaves: 31}
 methods:
   - gbdt
   - {method: gbdt, name: no-bundling, params: {enable_bundle: false}}
+measure: target
 seeds: 3

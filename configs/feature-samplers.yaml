@@ -7,11 +7,13 @@ tree: {min_sum_hessian_in_leaf: 10}
 methods:
   - gbdt
   - adagbdt
+  - adagbdt-full
   - method: adagbdt
     name: importance
     params: {feature_sampling: importance}
     tree: &fractions {feature_fraction: [0.1, 0.2, 0.4, 0.8]}
   - {method: adagbdt, name: uniform, params: {feature_sampling: uniform}, tree: *fractions}
   - {method: adagbdt, name: leverage, params: {feature_sampling: leverage}, tree: *fractions}
+measure: target
 seeds: 3
 threads: 2

@@ -8,4 +8,5 @@ methods:
   - {method: gbdt, name: bins, tree: {max_bin: [15, 63, 1023]}}
   - xgboost
   - xgboost-exact
+measure: target
 seeds: 3

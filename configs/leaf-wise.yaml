@@ -9,4 +9,5 @@ methods:
   - {method: gbdt, name: gbdt-level-wise, tree: {max_depth: 6}}
   - xgboost
   - {method: xgboost, name: xgboost-level-wise, params: {grow_policy: depthwise}, tree: {max_depth: 6}}
+measure: target
 seeds: 3

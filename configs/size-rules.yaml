@@ -6,6 +6,7 @@ tree: {rounds: 100, num_leaves: 63, min_sum_hessian_in_leaf: 10}
 methods:
   - gbdt
   - adagbdt
+  - adagbdt-full
   - method: adagbdt
     name: gain
     params: {gain_error: [0.1, 0.5, 2], confidence: &confidence [0.95, 0.999]}
@@ -18,5 +19,6 @@ methods:
   - method: adagbdt-massart
     name: watanabe
     params: {sample_size: watanabe, error: *error, confidence: *confidence}
+measure: target
 seeds: 3
 threads: 2

@@ -3,6 +3,7 @@ datasets:
   - {card: higgs-sim, rows: 10500000, tree: {num_leaves: 255, rounds: 100}}
   - {card: fashion_mnist, tree: {num_leaves: 31, rounds: 40}}
 tree: {learning_rate: 0.1, max_bin: 255, min_data_in_leaf: 0, min_sum_hessian_in_leaf: 10}
-methods: [gbdt, quantized, quantized-16, goss, bagging, xgboost, xgboost-gradient, adagbdt]
+methods: [gbdt, quantized, quantized-16, goss, bagging, xgboost, xgboost-gradient, hessboost, adagbdt]
+measure: target
 seeds: 1
 threads: 2

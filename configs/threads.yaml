@@ -4,5 +4,6 @@ datasets:
   - {card: flights, tree: {num_leaves: 63, rounds: 200}}
 tree: {min_sum_hessian_in_leaf: 10}
 methods: [gbdt, adagbdt]
+measure: target
 seeds: 3
 threads: [1, 2]

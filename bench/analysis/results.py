@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean, median
 
-from bench.analysis.statistics import FASTER, NEVER, Estimate, estimate, verdict
+from bench.analysis.statistics import FASTER, HIGHER_LOSS, NEVER, Estimate, estimate, median_of, verdict
 from bench.errors import BenchError
 from bench.methods.catalog import ADAGBDT, BASELINE
 from bench.records.folder import Folder
-from bench.records.schema import Inputs, Manifest, Measurement, Record
+from bench.records.schema import Inputs, JobRun, Manifest, Measurement, Record, Run
 
 NOT_RUN = "not_run"
+LOSS_MARGIN = 1.01  # a job whose loss is higher than this against gbdt's has not done the same work
 
 
 @dataclass
@@ -31,6 +32,15 @@ class Entry:
     def runs(self) -> dict[int, Measurement]:
         return {r.inputs.seed: r.outcome.measurement for r in self.finished if r.outcome.measurement}
 
+    @cached_property
+    def jobs(self) -> dict[int, JobRun]:
+        return {r.inputs.seed: r.outcome.job for r in self.finished if r.outcome.job}
+
+    @property
+    def scored(self) -> list[Run]:
+        """Where the loss and the metrics come from: the job, which is what a user would get, if it ran."""
+        return [*self.jobs.values()] or [*self.runs.values()]
+
     @property
     def inputs(self) -> Inputs:
         return self.finished[0].inputs
@@ -38,6 +48,9 @@ class Entry:
     @property
     def rounds(self) -> int:
         return self.inputs.tree["rounds"]
+
+    def nominal(self, run: Measurement) -> int:
+        return run.rounds or self.rounds
 
     @property
     def status(self) -> str:
@@ -67,34 +80,85 @@ class Entry:
         return math.isfinite(self.time().median)
 
     def speedup(self, other: "Entry | None", binning: bool = False) -> Estimate:
-        """The other's time over this one's, seed by seed."""
+        """The other's time to the target over this one's."""
         if other is None or not self.reached:
             return Estimate()
-        ours, theirs = self.times(binning), other.times(binning)
+        return self._ratio(other.times(binning), self.times(binning))
+
+    def job_times(self) -> dict[int, float]:
+        lost = [r.inputs.seed for r in self.finished if r.outcome.failed and self.jobs]
+        return dict.fromkeys(lost, math.inf) | {seed: job.seconds for seed, job in self.jobs.items()}
+
+    def job_time(self) -> Estimate:
+        return estimate(list(self.job_times().values()))
+
+    def job_speedup(self, other: "Entry | None") -> Estimate:
+        if other is None or not math.isfinite(self.job_time().median + other.job_time().median):
+            return Estimate()
+        return self._ratio(other.job_times(), self.job_times())
+
+    def job_stage(self, stage: str) -> float:
+        """Seconds in the job with the median time, so that the stages add up to that."""
+        ordered = sorted(self.job_times().items(), key=lambda item: item[1])
+        middle = [seed for seed, _ in ordered[(len(ordered) - 1) // 2 : len(ordered) // 2 + 1]]
+        if not middle or not all(seed in self.jobs for seed in middle):
+            return math.nan
+        return fmean(getattr(self.jobs[seed], f"{stage}_seconds") for seed in middle)
+
+    @property
+    def median_of_ratios(self) -> bool:
+        """How speed-ups were defined for format 1, whose records keep their figures."""
+        return all(record.format == 1 for record in self.finished)
+
+    def _ratio(self, theirs: dict[int, float], ours: dict[int, float]) -> Estimate:
+        """The ratio of the two times that a report shows, with an interval from the ratios seed by seed."""
         pairs = [(theirs[seed], ours[seed]) for seed in ours if seed in theirs]
-        return estimate([1.0 if a == b else a / b for a, b in pairs])
+        paired = estimate([1.0 if a == b else a / b for a, b in pairs])
+        if self.median_of_ratios or not pairs:
+            return paired
+        shown = median(theirs.values()) / median(ours.values())
+        return Estimate(shown, min(paired.low, shown), max(paired.high, shown))
 
     def losses(self) -> dict[int, float]:
-        """After the nominal rounds, by seed."""
-        return {seed: run.losses[self.rounds - 1] for seed, run in self.runs.items()}
+        """After the job, or else the nominal rounds, by seed."""
+        by_job = {seed: job.loss for seed, job in self.jobs.items()}
+        return by_job or {seed: run.losses[self.nominal(run) - 1] for seed, run in self.runs.items()}
 
     @property
     def loss(self) -> float:
-        return fmean(self.losses().values()) if self.runs else math.nan
+        return fmean(self.losses().values()) if self.scored else math.nan
 
     @property
     def train_seconds(self) -> float:
         """For the nominal rounds."""
-        return self.median(lambda run: run.seconds[self.rounds - 1])
+        if not self.runs:
+            return self.job_stage("training")
+        return self.median(lambda run: run.seconds[self.nominal(run) - 1])
+
+    def loss_ratios(self, other: "Entry") -> list[float]:
+        ours, theirs = self.losses(), other.losses()
+        return [ours[seed] / theirs[seed] for seed in ours if theirs.get(seed)]
 
     def loss_ratio(self, other: "Entry") -> float:
-        ours, theirs = self.losses(), other.losses()
-        ratios = [ours[seed] / theirs[seed] for seed in ours if theirs.get(seed)]
-        return fmean(ratios) if ratios else math.nan
+        return fmean(self.loss_ratios(other) or [math.nan])
+
+    @property
+    def metric_name(self) -> str:
+        """The first that the user asked for."""
+        return next((name for job in self.jobs.values() for name in job.asked), "")
+
+    @property
+    def metric(self) -> float:
+        name = self.metric_name
+        return fmean(job.metrics[name] for job in self.jobs.values()) if name else math.nan
+
+    def usage(self, figure: Callable[[Run], float | None]) -> float:
+        """The median of a figure that both kinds of run have. A job's memory includes its DataFrame."""
+        runs: list[Run] = [*self.runs.values()] or [*self.jobs.values()]
+        return median_of(map(figure, runs))
 
     def median(self, figure: Callable[[Measurement], float | None]) -> float:
-        values = [value for run in self.runs.values() if (value := figure(run)) is not None]
-        return median(values) if values else math.nan
+        return median_of(map(figure, self.runs.values()))
 
     def typical_run(self) -> Measurement:
         """The seed with the median time to the target."""
@@ -108,6 +172,7 @@ class Comparison:
 
     dataset: str
     entries: list[Entry]
+    suite: str = ""
 
     @property
     def baseline(self) -> Entry:
@@ -123,7 +188,15 @@ class Comparison:
 
     @property
     def measured(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.runs]
+        return [entry for entry in self.entries if entry.scored]
+
+    @property
+    def has_job(self) -> bool:
+        return self.inputs.measure != "target"
+
+    @property
+    def has_target(self) -> bool:
+        return self.inputs.measure == "target" or any(entry.runs for entry in self.entries)
 
     @cached_property
     def ranking(self) -> list[Entry]:
@@ -134,16 +207,43 @@ class Comparison:
     def fastest_peer(self) -> Entry | None:
         return next((entry for entry in self.ranking if entry.inputs.learner != ADAGBDT), None)
 
+    @cached_property
+    def job_ranking(self) -> list[Entry]:
+        """The methods whose jobs all ended within 1% of the baseline's loss, fastest first."""
+        sound = (e for e in self.entries if e.jobs and e.status == "ok" and not self._loses_accuracy(e))
+        return sorted(sound, key=lambda entry: entry.job_time().median)
+
+    @property
+    def job_peer(self) -> Entry | None:
+        return next((entry for entry in self.job_ranking if entry.inputs.learner != ADAGBDT), None)
+
     @property
     def winner(self) -> Entry | None:
         """The fastest of the sound methods that clearly beat the baseline, else the baseline.
 
-        Tuning seeks the lowest loss, so among tuned methods that decides.
+        The job decides, if it ran. Tuning seeks the lowest loss, so among tuned methods that does.
         """
         if self.tuned:
             return min((e for e in self.entries if e.status == "ok"), key=lambda e: e.loss, default=None)
+        if not self.has_job:
+            return self.target_winner
+        faster = (entry for entry in self.job_ranking if self.job_verdict(entry) == FASTER)
+        return next(faster, self.baseline if self.baseline.jobs else None)
+
+    @property
+    def target_winner(self) -> Entry | None:
         faster = (entry for entry in self.ranking if entry.status == "ok" and self.verdict(entry) == FASTER)
         return next(faster, self.baseline if self.baseline.reached else None)
+
+    def _loses_accuracy(self, entry: Entry) -> bool:
+        return entry.loss_ratio(self.baseline) > LOSS_MARGIN
+
+    def job_verdict(self, entry: Entry) -> str:
+        if not entry.jobs:
+            return ""
+        if entry is self.baseline or not self.baseline.jobs:
+            return "baseline" if entry is self.baseline else "no baseline"
+        return HIGHER_LOSS if self._loses_accuracy(entry) else verdict(entry.job_speedup(self.baseline))
 
     def verdict(self, entry: Entry) -> str:
         if not entry.runs:
@@ -160,6 +260,9 @@ class Results:
     manifest: Manifest
     comparisons: list[Comparison]
     missing: int  # planned trials with no record
+
+    def suite(self, name: str) -> list[Comparison]:
+        return [comparison for comparison in self.comparisons if comparison.suite == name]
 
     @property
     def records(self) -> list[Record]:
@@ -185,7 +288,7 @@ def read_results(folder: Folder) -> Results:
     for step in filter(None, map(folder.find, manifest.failed_steps)):
         datasets[step.inputs.dataset][step.inputs.method].failed_steps.append(step)
     comparisons = [
-        Comparison(dataset, list(entries.values()))
+        Comparison(dataset, list(entries.values()), manifest.suites.get(dataset, ""))
         for dataset, entries in datasets.items()
         if any(entry.finished for entry in entries.values())
     ]

@@ -1,15 +1,17 @@
 """Medians with distribution-free intervals, and what may be said from them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from statistics import median
+from statistics import fmean, median, stdev
+
+from scipy.special import stdtrit
 
 CONFIDENCE = 0.95
 CLEAR_MARGIN = 1.05  # timings drift by a few percent from one minute to the next
 
 FASTER, SLOWER, UNCLEAR = "faster", "slower", "no clear difference"
-NEVER = "never reached"
+NEVER, HIGHER_LOSS = "never reached", "higher loss"
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,19 @@ def estimate(values: Sequence[float]) -> Estimate:
         return Estimate(*values)
     ordered, trimmed = sorted(values), _trimmed(len(values))
     return Estimate(median(ordered), ordered[trimmed], ordered[-1 - trimmed])
+
+
+def median_of(values: Iterable[float | None]) -> float:
+    """Of those that exist, and NaN if none does."""
+    return median([value for value in values if value is not None] or [math.nan])
+
+
+def mean_interval(values: Sequence[float]) -> tuple[float, float]:
+    """Student's, for the mean."""
+    if len(values) < 2:
+        return math.nan, math.nan
+    reach = stdtrit(len(values) - 1, (1 + CONFIDENCE) / 2) * stdev(values) / math.sqrt(len(values))
+    return fmean(values) - reach, fmean(values) + reach
 
 
 def coverage(count: int) -> float:

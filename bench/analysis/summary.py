@@ -7,10 +7,14 @@ from typing import Any
 import pandas as pd
 
 from bench.analysis.results import Comparison, Entry, Results
-from bench.analysis.statistics import NEVER, Estimate
-from bench.records.schema import Measurement
+from bench.analysis.statistics import NEVER, Estimate, mean_interval, median_of
+from bench.records.schema import Measurement, Run
 
-RATIOS = ("speedup", "speedup_with_binning", "speedup_vs_peer", "loss_vs_gbdt", "memory_vs_gbdt")
+RATIOS = (
+    *("speedup", "speedup_with_binning", "speedup_vs_peer", "job_speedup", "job_speedup_vs_peer"),
+    *("loss_vs_gbdt", "memory_vs_gbdt"),
+)
+STAGES = ("binning", "training", "validation", "prediction")
 METRICS = ("auc", "accuracy", "macro_f1", "r2", "mae", "ndcg")
 
 
@@ -28,6 +32,7 @@ def across_datasets(summary: pd.DataFrame) -> pd.DataFrame:
             "datasets": len(group),
             "never": int((group["verdict"] == NEVER).sum()),
             "lowest_speedup_vs_peer": group["speedup_vs_peer"].min(skipna=False),
+            "lowest_job_speedup_vs_peer": group["job_speedup_vs_peer"].min(skipna=False),
             "highest_loss_vs_gbdt": group["loss_vs_gbdt"].max(skipna=False),
             **{name: geometric_mean(group[name]) if (group[name] > 0).all() else math.nan for name in RATIOS},
         }
@@ -38,12 +43,12 @@ def across_datasets(summary: pd.DataFrame) -> pd.DataFrame:
 
 def _row(comparison: Comparison, entry: Entry) -> dict[str, Any]:
     baseline, peer, data = comparison.baseline, comparison.fastest_peer, comparison.inputs.data
-    runs = list(entry.runs.values())
+    runs, jobs, scored = list(entry.runs.values()), list(entry.jobs.values()), entry.scored
 
     def rows_fraction(run: Measurement) -> float | None:
-        return None if run.rows is None else fmean(run.rows[: entry.rounds]) / data.train_rows
+        return None if run.rows is None else fmean(run.rows[: entry.nominal(run)]) / data.train_rows
 
-    def peak(run: Measurement) -> float:
+    def peak(run: Run) -> float:
         return run.peak_mb
 
     row = {
@@ -51,12 +56,17 @@ def _row(comparison: Comparison, entry: Entry) -> dict[str, Any]:
         "method": entry.method,
         "status": entry.status,
         "verdict": comparison.verdict(entry),
-        "loss_name": runs[0].loss_name if runs else "",
-        "loss": entry.loss,
-        "loss_vs_gbdt": entry.loss_ratio(baseline),
-        "lowest_loss": fmean(min(run.losses[: entry.rounds]) for run in runs) if runs else math.nan,
-        "rows_fraction": entry.median(rows_fraction),
-        "binning_seconds": entry.median(lambda run: run.binning_seconds),
+        **_job(comparison, entry),
+        "loss_name": scored[0].loss_name if scored else "",
+        **_interval("loss", Estimate(entry.loss, *mean_interval(list(entry.losses().values())))),
+        **_interval(
+            "loss_vs_gbdt", Estimate(entry.loss_ratio(baseline), *mean_interval(entry.loss_ratios(baseline)))
+        ),
+        "lowest_loss": fmean(min(run.losses[: entry.nominal(run)]) for run in runs) if runs else math.nan,
+        "rows_fraction": median_of(job.rows_fraction for job in jobs)
+        if jobs
+        else entry.median(rows_fraction),
+        "binning_seconds": entry.usage(lambda run: run.binning_seconds),
         "train_seconds": entry.train_seconds,
         **_interval("seconds_to_target", entry.time()),
         "seconds_to_target_with_binning": entry.time(binning=True).median,
@@ -65,24 +75,41 @@ def _row(comparison: Comparison, entry: Entry) -> dict[str, Any]:
         "speedup_with_binning": entry.speedup(baseline, binning=True).median,
         "fastest_peer": peer.method if peer else "",
         **_interval("speedup_vs_peer", entry.speedup(peer)),
-        "peak_mb": entry.median(peak),
-        "memory_vs_gbdt": entry.median(peak) / baseline.median(peak),
-        "added_mb": entry.median(lambda run: run.peak_mb - run.start_mb),
+        "peak_mb": entry.usage(peak),
+        "memory_vs_gbdt": entry.usage(peak) / baseline.usage(peak),
+        "added_mb": entry.usage(lambda run: run.peak_mb - run.start_mb),
         "seeds": len(entry.records),
-        "seeds_ok": len(runs),
+        "seeds_ok": len(scored),
         "seeds_reached": sum(run.rounds_to_target is not None for run in runs),
-        "seeds_busy": sum(run.busy for run in runs),
+        "seeds_busy": sum(record.outcome.busy for record in entry.finished),
         "tuning_steps_failed": len(entry.failed_steps),
         "rounds": entry.rounds if entry.finished else math.nan,
         "threads": comparison.inputs.threads,
+        "threads_used": entry.usage(lambda run: run.threads_used),
+        "suite": comparison.suite,
         "train_rows": data.train_rows,
         "simulated": data.simulated,
         "reason": entry.reason,
-        **_means([run.metrics for run in runs]),
+        **_means([run.metrics for run in scored]),
     }
     # What a method says of itself never passes for a figure of the harness.
-    details = _means([run.details for run in runs])
+    details = _means([run.details for run in scored])
     return row | {f"own_{name}" if name in (*row, *METRICS) else name: mean for name, mean in details.items()}
+
+
+def _job(comparison: Comparison, entry: Entry) -> dict[str, Any]:
+    peer = comparison.job_peer
+    return {
+        "job_verdict": comparison.job_verdict(entry),
+        **_interval("job_seconds", entry.job_time()),
+        **_interval("job_speedup", entry.job_speedup(comparison.baseline)),
+        **{f"job_{stage}_seconds": entry.job_stage(stage) for stage in STAGES},
+        "job_rounds": median_of(job.rounds_kept for job in entry.jobs.values()),
+        "job_fastest_peer": peer.method if peer else "",
+        "job_speedup_vs_peer": entry.job_speedup(peer).median,
+        "metric_name": entry.metric_name,
+        "metric": entry.metric,
+    }
 
 
 def _means(by_seed: list[dict[str, float]]) -> dict[str, float]:

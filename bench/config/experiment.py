@@ -7,6 +7,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any, get_origin
 
+from bench.config.job import Job, baseline
+from bench.config.params import spellings
 from bench.config.schema import ConfigFile, DatasetEntry, MethodEntry, Tree, Tuning, validate
 from bench.config.source import read_yaml
 from bench.config.sweeps import check_trial_count, label, sweep
@@ -14,9 +16,10 @@ from bench.data.spec import DataSpec
 from bench.errors import BenchError, near_miss
 from bench.methods.catalog import BASELINE, look_up
 
-_DATASET_LISTS = {"methods", "seeds"} | {
+_DATASET_LISTS = {"methods", "seeds", "metric"} | {
     key for key, field in DataSpec.model_fields.items() if get_origin(field.annotation) is tuple
 }
+CLASS_WEIGHTS = ("is_unbalance", "scale_pos_weight")
 
 
 @dataclass(frozen=True)
@@ -39,9 +42,11 @@ class Case:
     threads: int | None
     seeds: list[int]
     methods: list[Method]  # the baseline first
+    job: Job
+    suite: str | None  # data sets of one suite share a geometric mean
 
     def trial_count(self, tuning: Tuning | None) -> int:
-        return len(self.methods) * (len(self.seeds) + (tuning.trials if tuning else 0))
+        return len(self.methods) * (len(self.seeds) + (tuning.steps if tuning else 0))
 
 
 @dataclass(frozen=True)
@@ -72,7 +77,7 @@ def expand(
     config = validate(ConfigFile, raw)
     forced = None if seeds is None else validate(ConfigFile, {**raw, "seeds": seeds}).seeds
     cases, trials = [], 0
-    for case in _cases(config, forced):
+    for case in _cases(config, directory, forced):
         trials += case.trial_count(config.tuning)
         check_trial_count(trials)
         cases.append(case)
@@ -94,23 +99,45 @@ def require_distinct(labels: Iterable[str], what: str) -> None:
             raise BenchError(f"Two {what} are both called {text!r}. Give one a `name`, or remove it.")
 
 
-def _cases(config: ConfigFile, seeds: list[int] | None) -> Iterator[Case]:
+def _cases(config: ConfigFile, directory: Path, seeds: list[int] | None) -> Iterator[Case]:
     for index, raw in enumerate(config.datasets):
         where = f"datasets[{index}]"
         for data_choice in _data_sweep(raw, where) if isinstance(raw, dict) else [{}]:
             entry = validate(DatasetEntry, raw | data_choice if data_choice else raw, where)
-            settings = config.tree | entry.tree
-            tree_key = f"{where}.tree" if entry.tree else "tree"
+            start = baseline(config, entry, directory, where)
+            _check_track(config, start.job, where)
+            settings = start.tree | config.tree | entry.tree
+            tree_key = (
+                f"{where}.tree" if entry.tree else "params" if start.tree and not config.tree else "tree"
+            )
             methods_key = f"{where}.methods" if entry.methods else "methods"
             for tree_choice, threads in product(sweep(settings, tree_key), config.threads):
                 tree = validate(Tree, settings | tree_choice, tree_key)
+                methods = _methods(entry.methods or config.methods, tree, methods_key)
                 yield Case(
-                    data=entry.spec(),
+                    data=start.data(entry.spec(), where),
                     choice=data_choice | tree_choice | ({"threads": threads} if config.threads[1:] else {}),
-                    threads=threads,
-                    seeds=seeds or entry.seeds or config.seeds,
-                    methods=_methods(entry.methods or config.methods, tree, methods_key),
+                    threads=threads or start.threads,
+                    seeds=[(start.first_seed + n) % 2**31 for n in seeds or entry.seeds or config.seeds],
+                    methods=methods,
+                    job=_with_class_weights(start.job, methods[0]),
+                    suite=entry.suite,
                 )
+
+
+def _check_track(config: ConfigFile, job: Job, where: str) -> None:
+    if job.folds and (config.tuning or config.measure != "job"):
+        raise BenchError(f"{where}: `folds` goes only with `measure: job`, and not with `tuning`.")
+    if job.validation and config.measure == "target":
+        raise BenchError(
+            f"{where}: validation and early stopping belong to the job. Remove `measure: target`."
+        )
+
+
+def _with_class_weights(job: Job, baseline: Method) -> Job:
+    """The baseline's class weights define the loss, so every method gets them."""
+    own = {spellings().get(key): value for key, value in baseline.params.items()}
+    return job.model_copy(update={"params": job.params | {k: own[k] for k in CLASS_WEIGHTS if k in own}})
 
 
 def _data_sweep(raw: dict[str, Any], where: str) -> list[dict[str, Any]]:

@@ -18,6 +18,7 @@ from bench.errors import BenchError, near_miss
 
 MAX_SEEDS = 100
 MAX_THREADS = 1024
+DEFAULT_TUNING_STEPS, MAX_TIMED_STEPS = 20, 200
 
 
 def _seed_list(value: Any) -> Any:
@@ -27,6 +28,16 @@ def _seed_list(value: Any) -> Any:
         return list(range(value))
     if isinstance(value, list) and len(set(map(str, value))) < len(value):
         raise ValueError("a seed is listed twice")
+    return value
+
+
+def _as_list(value: Any) -> Any:
+    return value.split(",") if isinstance(value, str) else value
+
+
+def _mapping_or_file(value: Any) -> Any:
+    if not isinstance(value, dict | str | Path | None):
+        raise ValueError("give LightGBM's parameters by name, or a JSON or YAML file that holds them")
     return value
 
 
@@ -55,8 +66,25 @@ class Tree(Strict):
 
 
 class Tuning(Strict):
-    trials: int = Field(20, ge=1, le=1000)
+    trials: int | None = Field(None, ge=1, le=1000)
+    seconds: float | None = Field(None, gt=0, allow_inf_nan=False)
     validation: float = Field(0.2, gt=0, lt=1)
+
+    @property
+    def steps(self) -> int:
+        """The most settings that a method may try."""
+        return self.trials or (MAX_TIMED_STEPS if self.seconds else DEFAULT_TUNING_STEPS)
+
+
+class JobKeys(Strict):
+    """The user's own job. The config and each of its data sets may have these."""
+
+    params: Annotated[dict[str, Any] | Path | None, BeforeValidator(_mapping_or_file)] = None
+    objective: str | None = None
+    metric: Annotated[list[str] | None, BeforeValidator(_as_list)] = None
+    early_stopping: int | None = Field(None, ge=1)
+    validation: float | None = Field(None, gt=0, lt=1)
+    folds: int | None = Field(None, ge=2, le=100)
 
 
 class MethodEntry(Strict):
@@ -71,18 +99,19 @@ class MethodEntry(Strict):
         return {"method": value} if isinstance(value, str) else value
 
 
-class DatasetEntry(DataSpec):
+class DatasetEntry(DataSpec, JobKeys):
     """A data set, with whatever it does differently from the rest of the config."""
 
     tree: dict[str, Any] = Field({})
     methods: Entries | None = None
     seeds: Seeds | None = None
+    suite: Name | None = None
 
     def spec(self) -> DataSpec:
         return DataSpec(**self.model_dump(include=set(DataSpec.model_fields), exclude_unset=True))
 
 
-class ConfigFile(Strict):
+class ConfigFile(JobKeys):
     """The top level. Parts that may hold sweeps are validated once they are expanded."""
 
     name: Name | None = None
@@ -97,6 +126,8 @@ class ConfigFile(Strict):
         Field(min_length=1),
         BeforeValidator(lambda value: value if isinstance(value, list) else [value]),
     ] = Field([None])
+    resplit: bool = False
+    measure: Literal["both", "job", "target"] = "both"
     extra_rounds: float = Field(0.5, ge=0, le=10)
     tuning: Tuning | None = None
     timeout: float | None = Field(None, gt=0, allow_inf_nan=False)

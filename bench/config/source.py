@@ -1,5 +1,6 @@
 """Find a config and read its YAML, within limits."""
 
+import json
 import re
 from pathlib import Path
 from typing import Any
@@ -42,6 +43,11 @@ def read_yaml(path: Path) -> Any:
     if path.stat().st_size > MAX_BYTES:
         raise BenchError(f"{path.name} is larger than {MAX_BYTES:,} bytes, the limit for a config.")
     text = path.read_bytes()
+    if path.suffix.lower() == ".json":  # which may be indented with tabs, as YAML may not
+        try:
+            return json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise BenchError(f"{path.name} is not valid JSON: {error}") from None
     try:
         _check_depth(text)
         _check_nodes(yaml.compose(text, _Loader))

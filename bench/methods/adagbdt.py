@@ -7,6 +7,7 @@ import numpy as np
 import adagbdt_ext
 from adagbdt_ext.params import DEFAULTS, ParameterError, refuse_conflicts, sampler_options
 from bench.errors import BenchError
+from bench.methods.base import Unsupported
 from bench.methods.lightgbm import LightGBM
 
 
@@ -27,7 +28,17 @@ class AdaGBDT(LightGBM):
 
     def resolve(self) -> dict[str, Any]:
         adagbdt_ext.register()
-        return {"boosting": "adagbdt"} | super().resolve()
+        if boosting := self.setup.job.params.get("boosting"):
+            raise Unsupported(f"adagbdt is a boosting type of its own, so it cannot also be {boosting}")
+        params = {"boosting": "adagbdt"} | super().resolve()
+        try:
+            refuse_conflicts(params)
+        except ParameterError as error:
+            raise Unsupported(str(error)) from None
+        return params
+
+    def _draws_rows(self, own: dict[str, Any]) -> bool:
+        return True
 
     def _rows_by_iteration(self) -> np.ndarray:
         """These trees store all-row counts, so the sample sizes come from the sampler's history."""
@@ -44,4 +55,5 @@ class AdaGBDT(LightGBM):
         return {
             "features_per_tree": float(np.mean(history["features"])),
             "fast_grower_share": float(np.mean(history["grower"] == "fast")),
+            **{f"tree_{name}": float(history[name].sum()) for name in history if name.endswith("_seconds")},
         }

@@ -10,6 +10,7 @@ BASELINE = "gbdt"
 LIGHTGBM = "bench.methods.lightgbm:LightGBM"
 ADAGBDT = "bench.methods.adagbdt:AdaGBDT"
 XGBOOST = "bench.methods.xgboost:XGBoost"
+HESSBOOST = "bench.methods.hessboost:Hessboost"
 CATBOOST = "bench.methods.catboost:CatBoost"
 CATBOOST_DEFAULT = "bench.methods.catboost:CatBoostDefault"
 ONE_TREE_FOR_ALL_CLASSES = {CATBOOST, CATBOOST_DEFAULT}
@@ -25,6 +26,8 @@ SAMPLE_RATES = {
 
 METHODS: dict[str, tuple[str, dict[str, Any]]] = {
     BASELINE: (LIGHTGBM, {}),
+    "col-wise": (LIGHTGBM, {"force_col_wise": True, "force_row_wise": False}),
+    "row-wise": (LIGHTGBM, {"force_col_wise": False, "force_row_wise": True}),
     "quantized": (LIGHTGBM, {"use_quantized_grad": True, "num_grad_quant_bins": 4}),
     "quantized-16": (
         LIGHTGBM,
@@ -35,11 +38,15 @@ METHODS: dict[str, tuple[str, dict[str, Any]]] = {
     "xgboost": (XGBOOST, {}),
     "xgboost-gradient": (XGBOOST, {"sampling_method": "gradient_based", "subsample": SAMPLE_RATE}),
     "xgboost-exact": (XGBOOST, {"tree_method": "exact"}),
+    "hessboost": (HESSBOOST, {}),
     "catboost": (CATBOOST, {"bootstrap_type": "No"}),
     "catboost-mvs": (CATBOOST, {"bootstrap_type": "MVS", "subsample": SAMPLE_RATE}),
     "catboost-default": (CATBOOST_DEFAULT, {}),
     "adagbdt": (ADAGBDT, {}),
-    "adagbdt-massart": (ADAGBDT, {"sample_size": "massart", "row_sampling": "uniform"}),
+    "adagbdt-massart": (
+        ADAGBDT,
+        {"sample_size": "massart", "row_sampling": "uniform", "feature_sampling": "importance"},
+    ),
     "adagbdt-full": (ADAGBDT, {"sample_size": 1.0}),
 }
 

@@ -1,6 +1,7 @@
 """Write every output of a folder from its records alone."""
 
 from base64 import b64encode
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import jinja2
@@ -9,21 +10,23 @@ import pandas as pd
 from bench.analysis.results import Comparison, Results, read_results
 from bench.analysis.summary import across_datasets, summarise
 from bench.records.folder import Folder
-from bench.report import prose, text
+from bench.report import conclusions, prose, tables, text
 from bench.report.plots import CAPTIONS, draw_plots
-from bench.report.tables import Table, dataset_table, overall_table
+from bench.report.tables import Table
 
 PAGES = {"report.html": text.plain, "report.md": text.markdown, "summary.tex": text.latex}
+TO_THE_TARGET = "for as many rounds as it took to reach the target"
 
 
 @dataclass(frozen=True)
 class Section:
     table: Table
+    beside: Table | None  # where both the job and the time to the target were measured
     facts: str
     notes: list[str]
     winner: str  # empty if there is none
     recipe: str
-    tuned: bool
+    rounds_chosen: str  # how the recipe came by its rounds
 
 
 @dataclass(frozen=True)
@@ -32,14 +35,17 @@ class Report:
     description: str
     conclusions: list[str]
     warnings: list[str]
-    overall: Table | None
+    overall: list[Table]
     sections: list[Section]
     how_measured: list[str]
     failures: int
+    summary: pd.DataFrame
 
     @property
     def tables(self) -> list[Table]:
-        return [section.table for section in self.sections] + ([self.overall] if self.overall else [])
+        return [
+            table for each in self.sections for table in (each.table, each.beside) if table
+        ] + self.overall
 
 
 class _Verbatim(str):
@@ -53,36 +59,60 @@ def write_report(folder: Folder) -> Report:
     folder.write("summary.csv", summary.map(text.spreadsheet).to_csv(index=False, float_format="%.8g"))
     for plot in plots:
         folder.write(f"plots/{plot.name}.png", plot.png)
+        folder.write(f"plots/{plot.name}.pdf", plot.pdf)
     for name in CAPTIONS.keys() - {plot.name for plot in plots}:
-        (folder.path / "plots" / f"{name}.png").unlink(missing_ok=True)  # from a run of another config
+        for kind in ("png", "pdf"):  # from a run of another config
+            (folder.path / "plots" / f"{name}.{kind}").unlink(missing_ok=True)
     for name in PAGES:
         folder.write(name, _template(name).render(report=report, plots=plots))
     return report
 
 
 def _compose(results: Results, summary: pd.DataFrame) -> Report:
-    overall = across_datasets(summary)
+    suites = {str(name): across_datasets(rows) for name, rows in summary.groupby("suite", sort=False)}
     return Report(
         title=prose.title(results),
         description=results.manifest.description,
-        conclusions=prose.conclusions(results, overall),
+        conclusions=conclusions.conclusions(results, suites),
         warnings=prose.warnings(results),
-        overall=overall_table(overall) if len(results.comparisons) > 1 else None,
+        overall=[table for name, means in suites.items() for table in _overall(results.suite(name), means)],
         sections=[_section(comparison, summary) for comparison in results.comparisons],
         how_measured=prose.how_measured(results),
         failures=results.failures,
+        summary=summary,
     )
 
 
+def _overall(suite: list[Comparison], means: pd.DataFrame) -> Iterator[Table]:
+    sets = f"{suite[0].suite} data sets".strip()
+    if suite[1:] and any(comparison.has_job for comparison in suite):
+        yield tables.overall_job_table(sets, means)
+    if suite[1:] and any(comparison.has_target for comparison in suite):
+        yield tables.overall_target_table(sets, means)
+
+
 def _section(comparison: Comparison, summary: pd.DataFrame) -> Section:
-    winner = comparison.winner
+    name, winner, tuned = comparison.dataset, comparison.winner, comparison.tuned
+    figures = summary[summary["dataset"] == name]
+    beside = None
+    if comparison.has_job and not (tuned and comparison.has_target):
+        table = tables.job_table(name, figures)
+        if comparison.has_target:
+            beside = tables.target_table(f"{name}: time to equal loss", figures, False, with_loss=False)
+    else:
+        table = tables.target_table(name, figures, loss_first=tuned, with_loss=True)
+        if comparison.has_job:
+            beside = tables.job_table(f"{name}: the whole job", figures)
+    run = None if winner is None else winner.scored[0] if winner.jobs else winner.typical_run()
+    chosen = "with the rounds that its job kept" if comparison.has_job else TO_THE_TARGET
     return Section(
-        table=dataset_table(comparison.dataset, summary, loss_first=comparison.tuned),
+        table=table,
+        beside=beside,
         facts=prose.facts(comparison),
         notes=prose.notes(comparison),
         winner=winner.method if winner else "",
-        recipe=_Verbatim(winner.typical_run().recipe if winner else ""),
-        tuned=comparison.tuned,
+        recipe=_Verbatim(run.recipe if run else ""),
+        rounds_chosen="as tuned" if tuned else chosen,
     )
 
 

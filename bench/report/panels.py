@@ -11,12 +11,15 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from bench.analysis.results import Comparison, Entry
+from bench.analysis.summary import STAGES
 from bench.config.sweeps import label
-from bench.report.styles import Style
-from bench.report.text import number, plain
+from bench.report.styles import STAGE_LOOKS, Style
+from bench.report.tables import metric_title
+from bench.report.text import change, number, plain
 
 MAX_LABEL = 44
 MAX_CURVES = 13
+REFERENCES = ("gbdt", "adagbdt-full")  # in a sweep: no gain, and the gain that is not sampling's
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class Panel:
 
     def curves(self) -> list[Entry]:
         """Every method, or the middle step of each sweep where that would be too many to tell apart."""
-        entries = self.comparison.measured
+        entries = [entry for entry in self.comparison.measured if entry.runs]
         if len(entries) <= MAX_CURVES:
             return entries
         sweeps = [list(steps) for _, steps in groupby(entries, lambda entry: entry.inputs.series)]
@@ -49,6 +52,33 @@ class Panel:
 
     def loss_change(self, entries: list[Entry]) -> list[float]:
         return [100 * (self.figures["loss_vs_gbdt"][entry.method] - 1) for entry in entries]
+
+
+def whole_job(axes: Axes, panel: Panel) -> None:
+    comparison, figures = panel.comparison, panel.figures.sort_values("job_seconds")
+    ends = np.zeros(len(figures))
+    for stage in STAGES:
+        if (seconds := figures[f"job_{stage}_seconds"].fillna(0).to_numpy()).any():
+            axes.barh(
+                range(len(figures)), seconds, 0.7, ends, label=stage, edgecolor="white", **STAGE_LOOKS[stage]
+            )
+            ends = ends + seconds
+    for place, (_, row) in enumerate(figures.iterrows()):
+        quality = f"{metric_title(row['metric_name'])} {row['metric']:#.4g}" if row["metric_name"] else ""
+        if not quality and row["job_verdict"] != "baseline" and change(row["loss_vs_gbdt"]):
+            quality = f"loss {change(row['loss_vs_gbdt'])}"
+        text = (
+            f"{number(ends[place])} s, {quality}".rstrip(", ")
+            if ends[place]
+            else row["status"].replace("_", " ")
+        )
+        axes.annotate(text, (ends[place], place), xytext=(4, 0), textcoords="offset points", va="center")
+    axes.set_yticks(range(len(figures)), [short(str(method)) for method in figures.index])
+    xlabel = (
+        "seconds for cross-validation" if comparison.inputs.job.get("folds") else "seconds for the whole job"
+    )
+    axes.set(xlabel=xlabel, xlim=(0, 1.6 * ends.max() or 1), ylim=(len(figures) - 0.4, -0.6))
+    axes.grid(visible=False, axis="y")
 
 
 def loss_against_time(axes: Axes, panel: Panel) -> None:
@@ -120,8 +150,12 @@ def sweep(axes: Axes, panel: Panel, seconds: bool) -> None:
             line(axes, steps, times if seconds else panel.loss_change(entries), name, style)
     if axes.dataLim.x1 > 20 * axes.dataLim.x0 > 0:
         log_axis(axes, "x")
-    reference = panel.figures["train_seconds"]["gbdt"] if seconds else 0
-    axes.axhline(reference, color="black", linewidth=0.9, label="gbdt", zorder=1)
+    for entry in (entry for entry in panel.comparison.measured if entry.method in REFERENCES):
+        level = entry.train_seconds if seconds else panel.loss_change([entry])[0]
+        style = panel.by_method[entry.method]
+        axes.axhline(
+            level, color=style.color, linestyle=style.linestyle, linewidth=0.9, label=entry.method, zorder=1
+        )
     axes.set_xlabel(short(" or ".join(map(str, keys))))
     axes.set_ylabel("training time (s)" if seconds else "test loss against gbdt (%)")
     if seconds:

@@ -1,4 +1,4 @@
-"""Lay the panels out as a few PNG files."""
+"""Lay the panels out as a few figures: PNG for the pages, and PDF for a paper."""
 
 import io
 import math
@@ -21,6 +21,7 @@ from bench.report.panels import Panel, short
 from bench.report.styles import styles
 
 CAPTIONS = {
+    "whole-job": "The whole job by stage, from the table in memory to the test predictions: the median seed.",
     "time-to-target": "Time to gbdt's test loss: the median over seeds, with its interval.",
     "loss-against-time": "Test loss against training time, for each method's median seed. The thin line is "
     "the target, and a marker shows where a method reached it or stopped.",
@@ -29,9 +30,12 @@ CAPTIONS = {
     "sweep": "Test loss and training time after the nominal rounds, along each method's sweep.",
     "growth": "Training time and peak memory against the number of training rows.",
 }
-MAX_DATASETS = 12
+MAX_DATASETS = 20
+MAX_LEGEND_INCHES = 100
 THEME: Any = {
     "text.parse_math": False,  # a $ in a name is a dollar sign
+    "pdf.fonttype": 42,  # TrueType: publishers refuse Type 3 fonts
+    "hatch.linewidth": 0.6,
     "font.size": 9,
     "figure.constrained_layout.h_pad": 0.08,
     "axes.titlesize": 10,
@@ -55,6 +59,7 @@ class Plot:
     name: str
     caption: str
     png: bytes
+    pdf: bytes
     wide: bool  # has two panels side by side
 
 
@@ -70,23 +75,27 @@ def draw_plots(results: Results, summary: pd.DataFrame) -> list[Plot]:
     shown = datasets[:MAX_DATASETS]
     cut = f" Only the first {MAX_DATASETS} data sets are drawn." if len(shown) < len(datasets) else ""
 
-    def each(draw: Callable[..., None]) -> list[Drawing]:
-        return [(_title(panel), partial(draw, panel=panel)) for panel in shown]
+    jobs = [panel for panel in shown if any(entry.jobs for entry in panel.comparison.entries)]
+    curves = [panel for panel in shown if panel.curves()]
+
+    def each(draw: Callable[..., None], among: list[Panel]) -> list[Drawing]:
+        return [(_title(panel), partial(draw, panel=panel)) for panel in among]
 
     drawings = {
-        "time-to-target": each(panels.time_to_target),
-        "loss-against-time": each(panels.loss_against_time),
-        "rows-per-round": each(panels.rows_per_round),
-        "loss-against-sample-size": each(panels.loss_against_sample_size),
+        "whole-job": each(panels.whole_job, jobs),
+        "time-to-target": each(panels.time_to_target, curves),
+        "loss-against-time": each(panels.loss_against_time, curves),
+        "rows-per-round": each(panels.rows_per_round, curves),
+        "loss-against-sample-size": each(panels.loss_against_sample_size, curves),
         "sweep": list(_sweeps(shown)),
         "growth": list(_growth(datasets))[: 2 * MAX_DATASETS],
     }
     bars = max(len(panel.comparison.entries) for panel in shown)
-    heights = {"time-to-target": 0.9 + 0.22 * min(bars, 100)}
+    heights = dict.fromkeys(("whole-job", "time-to-target"), 0.9 + 0.22 * min(bars, 100))
     with mpl.rc_context(THEME), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
         return [
-            Plot(name, CAPTIONS[name] + cut, _png(_figure(parts, heights.get(name, 3.0))), len(parts) > 1)
+            Plot(name, CAPTIONS[name] + cut, *_files(_figure(parts, heights.get(name, 3.0))), len(parts) > 1)
             for name, parts in drawings.items()
             if parts
         ]
@@ -139,13 +148,23 @@ def _figure(drawings: list[Drawing], panel_height: float) -> Figure:
         draw(axes)
         handles, labels = axes.get_legend_handles_labels()
         legend |= zip(labels, handles, strict=True)
-    legend_height = 0.0
+    figure.set_size_inches(width, rows * panel_height)
     if legend:
+        # The figure grows by the legend's measured height, so the panels keep theirs.
         across = max(int(width / (0.7 + 0.075 * max(map(len, legend)))), 1)
-        figure.legend(legend.values(), legend, loc="outside lower center", ncols=across, handlelength=2.8)
-        legend_height = 0.2 * math.ceil(len(legend) / across)
-    figure.set_size_inches(width, rows * panel_height + min(legend_height, 20))
+        box = figure.legend(
+            legend.values(), legend, loc="outside lower center", ncols=across, handlelength=3.4
+        )
+        height = box.get_window_extent(FigureCanvasAgg(figure).get_renderer()).height / figure.dpi
+        figure.set_figheight(rows * panel_height + min(height + 0.1, MAX_LEGEND_INCHES))
     return figure
+
+
+def _files(figure: Figure) -> tuple[bytes, bytes]:
+    png, pdf = _png(figure), io.BytesIO()
+    figure.set_layout_engine("none")  # laying out is most of the drawing time, and is done
+    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    return png, pdf.getvalue()
 
 
 def _png(figure: Figure) -> bytes:

@@ -1,7 +1,8 @@
 """One look per method in every plot. Colours suit colour-blind readers; markers and dashes survive print."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle
+from typing import Any
 
 from bench.analysis.results import Results
 
@@ -18,21 +19,23 @@ BUILT_IN = {
     "xgboost": ("#0072B2", "d", "-."),
     "xgboost-gradient": ("#56B4E9", "p", "--"),
     "xgboost-exact": ("#332288", "h", ":"),
+    "hessboost": ("#117733", "8", "-"),
+    "col-wise": ("#661100", "1", ":"),
+    "row-wise": ("#6699CC", "2", "-."),
     "catboost": ("#882255", "<", "-."),
     "catboost-mvs": ("#AA4499", ">", ":"),
     "catboost-default": ("#44AA99", "H", "--"),
 }
-SPARE_ORDER = (
-    "xgboost",
-    "goss",
-    "adagbdt-full",
-    "adagbdt-massart",
-    "xgboost-gradient",
-    "catboost",
-    "adagbdt",
-)
+# For other series: unlike in colour and in shape, and unlike adagbdt and adagbdt-full, which they sit beside.
+SPARE_ORDER = ("xgboost", "goss", "adagbdt-massart", "quantized", "xgboost-gradient", "catboost", "bagging")
+STAGE_LOOKS: dict[str, dict[str, Any]] = {
+    "binning": {"facecolor": "#56B4E9", "hatch": "///"},
+    "training": {"facecolor": "#0072B2"},
+    "validation": {"facecolor": "#E69F00", "hatch": "..."},
+    "prediction": {"facecolor": "#333333"},
+}
 DASHES = ("-", "--", ":", "-.")
-MARKERS = "osD^vP<>X"
+FILLS = ("full", "none", "left", "bottom", "right")  # one more than DASHES, so 20 steps all differ
 
 
 @dataclass(frozen=True)
@@ -40,10 +43,11 @@ class Style:
     color: str
     marker: str
     linestyle: str
+    fillstyle: str = "full"
 
 
 def styles(results: Results) -> tuple[dict[str, Style], dict[str, Style]]:
-    """By series, and by method: the steps of a sweep share a colour and differ in marker and dash."""
+    """By series, and by method: the steps of a sweep share colour and marker, and differ in fill and dash."""
     steps: dict[str, dict[str, None]] = {}
     for comparison in results.comparisons:
         for entry in comparison.measured:
@@ -52,8 +56,10 @@ def styles(results: Results) -> tuple[dict[str, Style], dict[str, Style]]:
     spare = cycle(unused or BUILT_IN.values())
     by_series = {name: Style(*(BUILT_IN.get(name) or next(spare))) for name in steps}
     by_method = {
-        method: by_series[name] if method == name else Style(by_series[name].color, marker, dash)
+        method: by_series[name]
+        if method == name
+        else replace(by_series[name], linestyle=dash, fillstyle=fill)
         for name, methods in steps.items()
-        for method, marker, dash in zip(methods, cycle(MARKERS), cycle(DASHES))
+        for method, fill, dash in zip(methods, cycle(FILLS), cycle(DASHES))
     }
     return by_series, by_method

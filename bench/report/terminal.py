@@ -18,7 +18,7 @@ LONGEST_UNBROKEN = 20
 
 
 class TrialProgress(Progress):
-    def __init__(self, console: Console, total: int) -> None:
+    def __init__(self, console: Console, total: int | None) -> None:
         columns = BarColumn(20), MofNCompleteColumn(), TimeElapsedColumn()
         name = TextColumn("{task.description}", markup=False)
         # Drawing takes CPU from the trial, so it is rare.
@@ -33,13 +33,17 @@ class TrialProgress(Progress):
         self.advance(self._task)
         self.reused += reused
         outcome = record.outcome
-        if run := outcome.measurement:
+        if outcome.status == "ok":
             if reused or self.console.is_terminal:  # a log gets a line per trial in place of the bar
                 return
-            said = f"{len(run.losses)} rounds in {number(run.seconds[-1])} s, loss {run.losses[-1]:.5g}"
+            said = "done"
+            if job := outcome.job:
+                said = f"the whole job in {number(job.seconds)} s, loss {job.loss:.5g}"
+            elif run := outcome.measurement:
+                said = f"{len(run.losses)} rounds in {number(run.seconds[-1])} s, loss {run.losses[-1]:.5g}"
         else:
             said = f"{outcome.status}: {outcome.reason}"
-        style = "dim" if run else "yellow"
+        style = "dim" if outcome.status == "ok" else "yellow"
         self.console.print(Text(f"{_name(record.inputs)}: {plain(said)}", style), soft_wrap=True)
 
 

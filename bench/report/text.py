@@ -2,8 +2,11 @@
 
 import math
 import re
+from collections.abc import Iterable
 
 from bench.analysis.statistics import Estimate
+
+MAX_NAMES = 6
 
 _ABSOLUTE_PATH = re.compile(r"(?<![\w:/.])/(?:[\w.@+-]+/)+")
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&#~$]|(?<![^\W_])_|_(?![^\W_])")  # an underscore inside a word is safe
@@ -41,6 +44,13 @@ def ratio_with_interval(figure: Estimate) -> str:
 
 def change(quotient: float) -> str:
     return f"{quotient - 1:+z.2%}" if math.isfinite(quotient) else ""
+
+
+def names(items: Iterable[str]) -> str:
+    *first, last = distinct = list(dict.fromkeys(items))
+    if len(distinct) > MAX_NAMES:
+        first, last = distinct[: MAX_NAMES - 1], f"{len(distinct) - MAX_NAMES + 1} others"
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def plain(value: object) -> str:

@@ -12,10 +12,11 @@ from typing import Any
 from bench.errors import BenchError
 from bench.methods.base import Unsupported
 from bench.records.schema import Outcome
+from bench.trials.job import run_job
 from bench.trials.learners import inspect_learner
 from bench.trials.measure import measure
 
-JOBS: dict[str, Callable[..., Any]] = {"measure": measure, "inspect": inspect_learner}
+JOBS: dict[str, Callable[..., Any]] = {"job": run_job, "measure": measure, "inspect": inspect_learner}
 MAX_REASON = 500
 
 

@@ -15,7 +15,11 @@ from bench.trials.trial import Params
 CODE_SUFFIXES = {".py", ".so", ".dylib"}
 # What times and scores a trial is part of every build.
 HARNESS_FILES = [
-    Path(__file__).parents[1] / name for name in ("trials/measure.py", "trials/scoring.py", "data/store.py")
+    Path(__file__).parents[1] / name
+    for name in (
+        *(f"trials/{stem}.py" for stem in ("start", "job", "measure", "scoring", "losses")),
+        *("methods/settings.py", "methods/stopwatch.py", "data/store.py", "data/frames.py"),
+    )
 ]
 
 

@@ -12,9 +12,10 @@ from typing import Any
 import psutil
 
 from bench.errors import BenchError
+from bench.methods.catalog import BASELINE
 from bench.records.schema import Build, Machine, Outcome
 from bench.trials.machine import MB, this_machine
-from bench.trials.server import CONTEXT, start_server
+from bench.trials.server import CONTEXT, start_process, start_server
 from bench.trials.trial import Params, RunnerLost, Trial
 
 POLL_SECONDS = 0.1
@@ -36,27 +37,51 @@ class LocalRunner:
         return answer if isinstance(answer, Build) else Build()
 
     def run(self, trial: Trial) -> Outcome:
-        return self._isolated(("measure", trial), trial.timeout, trial.memory_mb)
+        """The job and the way to the target each get a fresh process, so that neither warms the other."""
+        measure, start = trial.inputs.measure, time.monotonic()
+
+        def isolated(*job: Any) -> Outcome:
+            return self._isolated(job, trial.timeout, trial.memory_mb, start)
+
+        if measure == "target":
+            return isolated("measure", trial)
+        first = isolated("job", trial)
+        if measure == "job" or first.job is None:
+            return first
+        stopped_early = trial.inputs.job.get("early_stopping") and trial.inputs.method == BASELINE
+        second = isolated(
+            "measure", trial, first.job.rounds_trained if stopped_early else trial.inputs.rounds
+        )
+        if second.status == "skipped":
+            notes = [*first.job.notes, f"{trial.inputs.method} has no time to the target: {second.reason}."]
+            return first.model_copy(update={"job": first.job.model_copy(update={"notes": notes})})
+        return second if second.failed else second.model_copy(update={"job": first.job})
 
     def stop(self) -> None:
         self._stopped.set()
 
-    def _isolated(self, job: tuple, timeout: float | None = None, memory_mb: float | None = None) -> Any:
+    def _isolated(
+        self, job: tuple, timeout: float | None = None, memory_mb: float | None = None, start: float = 0.0
+    ) -> Any:
         receiver, sender = CONTEXT.Pipe(duplex=False)
         process = CONTEXT.Process(target=_enter, args=(sender, *job))
         with receiver:
             with sender:
-                process.start()
+                start_process(process)
             try:
-                return self._watch(process, receiver, timeout, memory_mb)
+                return self._watch(process, receiver, timeout, memory_mb, start)
             finally:
                 process.kill()
                 process.join()
 
     def _watch(
-        self, process: BaseProcess, receiver: Connection, timeout: float | None, memory_mb: float | None
+        self,
+        process: BaseProcess,
+        receiver: Connection,
+        timeout: float | None,
+        memory_mb: float | None,
+        start: float,
     ) -> Any:
-        start = time.monotonic()
         while not receiver.poll(POLL_SECONDS):
             if self._stopped.is_set():
                 raise RunnerLost

@@ -1,11 +1,13 @@
 """The hardware, and what this process and others take of it."""
 
+import math
 import platform
 import re
 import resource
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 import joblib
 import psutil
@@ -15,6 +17,7 @@ from bench.records.schema import Machine
 MB = 2**20
 BUSY_CORES = 0.25
 SHORTEST_WINDOW = 0.5  # seconds; the kernel counts CPU time in steps too coarse for less
+IDLE_SHARE = 0.02  # of the busiest thread's time
 
 
 def this_machine() -> Machine:
@@ -34,15 +37,36 @@ def peak_mb() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / MB
 
 
-class LoadMeter:
-    """CPU time taken by anything else since it was made, time stolen by a hypervisor included."""
+class Meter:
+    """What this process and others have taken of the machine since it was made."""
 
-    def __init__(self) -> None:
-        self._wall, self._others = time.perf_counter(), _others_cpu_seconds()
+    def __init__(self, threads: int) -> None:
+        self._threads, self._start_mb, self._by_thread = threads, peak_mb(), _cpu_seconds_by_thread()
+        self._wall, self._own, self._others = time.perf_counter(), time.process_time(), _others_cpu_seconds()
 
-    def other_cores(self) -> float:
-        window = max(time.perf_counter() - self._wall, SHORTEST_WINDOW)
-        return max(_others_cpu_seconds() - self._others, 0) / window
+    def read(self) -> dict[str, Any]:
+        """Fields of a record. Time stolen by a hypervisor counts as others'."""
+        wall = time.perf_counter() - self._wall
+        others = max(_others_cpu_seconds() - self._others, 0) / max(wall, SHORTEST_WINDOW)
+        return {
+            "start_mb": self._start_mb,
+            "peak_mb": peak_mb(),
+            "other_cores": others,
+            "busy": is_busy(others, self._threads),
+            "threads_used": self._working_threads(wall),
+        }
+
+    def _working_threads(self, wall: float) -> int | None:
+        own = time.process_time() - self._own
+        if own < SHORTEST_WINDOW:
+            return None
+        spent = [now - self._by_thread.get(thread, 0) for thread, now in _cpu_seconds_by_thread().items()]
+        alive = sum(seconds > IDLE_SHARE * max(spent) for seconds in spent)
+        return max(alive, math.ceil(own / wall - 0.1))  # threads that have ended show only in the total
+
+
+def _cpu_seconds_by_thread() -> dict[int, float]:
+    return {thread.id: thread.user_time + thread.system_time for thread in psutil.Process().threads()}
 
 
 def is_busy(other_cores: float, threads: int) -> bool:

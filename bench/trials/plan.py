@@ -8,6 +8,7 @@ from itertools import cycle
 from typing import Any
 
 from bench.config.experiment import Case, Experiment, Method, require_distinct
+from bench.config.fit import fitted
 from bench.config.sweeps import label
 from bench.data.store import Prepared
 from bench.errors import BenchError
@@ -32,10 +33,20 @@ class Contest:
 
     experiment: Experiment
     case: Case
-    data: Prepared
+    splits: dict[int, Prepared]  # by seed
     platform: Platform
-    targets: dict[int, float | None] = field(default_factory=dict)  # by seed
+    baselines: dict[int, Measurement | None] = field(default_factory=dict)  # by seed
     tuned: dict[str, tuple[Method, int]] = field(default_factory=dict)  # by label
+
+    def __post_init__(self) -> None:
+        job = self.case.job
+        if self.experiment.config.tuning:  # which chooses the rounds itself
+            job = job.model_copy(update={"early_stopping": None, "validation": None})
+        self.user_job = fitted(job, self.data)
+
+    @property
+    def data(self) -> Prepared:
+        return self.splits[self.case.seeds[0]]
 
     @property
     def label(self) -> str:
@@ -56,16 +67,18 @@ class Contest:
 
     def _time(self, ledger: Ledger, method: Method, seed: int, runner: Runner) -> None:
         method, steps = self.tuned.get(method.label, (method, None))
-        target = self.targets.get(seed)
+        baseline = self.baselines.get(seed)
+        target, nominal = (baseline.target, baseline.rounds) if baseline else (None, None)
+        rounds = nominal or method.tree.rounds
         # A tuned method stops where validation said: growing on to the target would choose on test rows.
-        rounds = method.tree.rounds if target is None or steps is not None else self._allowed_rounds(method)
-        trial = self._trial(method, seed, max_rounds=rounds, target=target, tuning_steps=steps)
-        measurement = ledger.outcome(trial, runner).measurement
-        self.targets.setdefault(seed, measurement.target if measurement else None)
+        allowed = rounds if target is None or steps is not None else self._allowed_rounds(method, rounds)
+        role = {"max_rounds": allowed, "rounds": nominal, "target": target, "tuning_steps": steps}
+        trial = self._trial(method, seed, measure=self.experiment.config.measure, **role)
+        self.baselines.setdefault(seed, ledger.outcome(trial, runner).measurement)
 
-    def _allowed_rounds(self, method: Method) -> int:
+    def _allowed_rounds(self, method: Method, nominal: int) -> int:
         extra = self.experiment.config.extra_rounds
-        rounds = method.tree.rounds + math.floor(method.tree.rounds * extra)
+        rounds = nominal + math.floor(nominal * extra)
         if extra and self.data.task == "multiclass" and method.learner in ONE_TREE_FOR_ALL_CLASSES:
             return rounds * self.data.classes  # as many trees as the others may grow
         return rounds
@@ -81,18 +94,20 @@ class Contest:
             return ledger.outcome(trial, runner).measurement
 
         swept = self.case.choice | method.choice
-        self.tuned[method.label] = tune(method, swept, tuning.trials, attempt)
+        self.tuned[method.label] = tune(method, swept, tuning, attempt)
 
     def _trial(self, method: Method, seed: int, **role: Any) -> Trial:
+        data = self.splits[seed]
         inputs = Inputs(
             dataset=self.label,
             method=method.label,
             series=method.name,
             choice=method.choice,
-            data=DataInfo(**self.data.model_dump(include=set(DataInfo.model_fields))),
+            data=DataInfo(**data.model_dump(include=set(DataInfo.model_fields))),
             learner=method.learner,
             params=method.params,
             tree=method.tree.model_dump(),
+            job=self.user_job.model_dump(exclude_defaults=True),
             seed=seed,
             threads=self.case.threads or self.platform.machine.cores,
             machine=self.platform.machine,
@@ -100,7 +115,7 @@ class Contest:
             **role,
         )
         config = self.experiment.config
-        return Trial(inputs, self.data, self.experiment.search_path, config.timeout, config.memory_mb)
+        return Trial(inputs, data, self.experiment.search_path, config.timeout, config.memory_mb)
 
 
 class Plan:
@@ -113,8 +128,8 @@ class Plan:
         self.kinds = {runner: self.platforms.index(platform) for runner, platform in by_runner.items()}
         self.contests: list[Contest] = []
 
-    def attach(self, data: Sequence[Prepared]) -> None:
-        """`data` has one entry per case."""
+    def attach(self, data: Sequence[dict[int, Prepared]]) -> None:
+        """`data` has one entry per case: its rows, by seed."""
         parts = zip(self.experiment.cases, data, cycle(self.platforms))
         self.contests = [Contest(self.experiment, *part) for part in parts]
         require_distinct((contest.label for contest in self.contests), "data sets")
@@ -124,7 +139,10 @@ class Plan:
         return Manifest(
             name=self.experiment.name,
             description=config.description,
-            tuning_trials=config.tuning.trials if config.tuning else None,
+            tuning_trials=config.tuning.steps if config.tuning else None,
+            tuning_seconds=config.tuning.seconds if config.tuning else None,
+            resplit=config.resplit,
+            suites={contest.label: contest.case.suite for contest in self.contests if contest.case.suite},
             slots=[
                 Slot(dataset=contest.label, method=method.label, seed=seed)
                 for contest in self.contests

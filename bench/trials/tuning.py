@@ -9,6 +9,7 @@ import numpy as np
 import optuna
 
 from bench.config.experiment import Method
+from bench.config.schema import DEFAULT_TUNING_STEPS, Tuning
 from bench.methods.catalog import SAMPLE_RATES
 from bench.records.schema import Measurement
 
@@ -21,22 +22,31 @@ SPACE = {
 
 
 def tune(
-    start: Method, fixed: Collection[str], budget: int, attempt: Callable[[Method], Measurement | None]
+    start: Method, fixed: Collection[str], budget: Tuning, attempt: Callable[[Method], Measurement | None]
 ) -> tuple[Method, int]:
     """The best settings, with the round at which their loss was lowest, and how many attempts worked.
 
-    The search is seeded, so a repeated run proposes the same settings and finds their records.
+    The search is seeded, so a repeated run proposes the same settings and finds their records. Their
+    recorded times count against a budget in seconds, so it also stops at the same step.
     """
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    sampler = optuna.samplers.TPESampler(seed=0, n_startup_trials=max(budget // 3, 1))
+    at_random = max((budget.trials or DEFAULT_TUNING_STEPS) // 3, 1)
+    sampler = optuna.samplers.TPESampler(seed=0, n_startup_trials=at_random)
     study = optuna.create_study(sampler=sampler)
     ranges = SPACE | {name: limits for name, limits in SAMPLE_RATES.items() if name in start.params}
     space = {name: _log_uniform(*limits) for name, limits in ranges.items() if name not in fixed}
     best, best_loss, worked = start, math.inf, 0
-    for step in range(budget):
+    seconds_left = budget.seconds or math.inf
+    for step in range(budget.steps):
         proposal = study.ask(space) if step else None  # the config's own settings go first
         method = _with(start, proposal.params if proposal else {})
         measurement = attempt(method)
+        if measurement:
+            seconds_left -= measurement.binning_seconds + measurement.seconds[-1]
+        elif budget.seconds:  # a failure has no time, and must not be free
+            seconds_left -= budget.seconds / DEFAULT_TUNING_STEPS
+        if seconds_left < 0 and step:  # it ended too late to count
+            break
         loss = min(measurement.losses) if measurement else math.inf
         if proposal:
             study.tell(proposal, loss)
@@ -44,6 +54,8 @@ def tune(
         if measurement and loss < best_loss:
             best = _with(method, {"rounds": int(np.argmin(measurement.losses)) + 1})
             best_loss = loss
+        if seconds_left <= 0:
+            break
     return best, worked
 
 

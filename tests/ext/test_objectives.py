@@ -1,6 +1,3 @@
-import runpy
-from pathlib import Path
-
 import lightgbm as lgb
 import numpy as np
 import pytest
@@ -8,6 +5,7 @@ from lightgbm.basic import LightGBMError
 
 from adagbdt_ext import history
 
+from .objective_cases import CASES, compare
 from .support import (
     GROWERS,
     SAMPLED,
@@ -20,15 +18,13 @@ from .support import (
     trees_text,
 )
 
-benchmark = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "objectives.py"))
 
-
-@pytest.mark.parametrize("case", benchmark["CASES"])
+@pytest.mark.parametrize("case", CASES)
 def test_held_out_metric_is_within_one_percent_of_gbdt(case):
     # The default rule, with a floor low enough for it to sample a table of this size.
-    stock, ours = benchmark["compare"](case, 30_000, 30, error=0.03, num_leaves=8, num_threads=2)
-    assert ours.rows_share < 0.9
-    assert benchmark["shortfall"](stock, ours) < 0.01
+    shortfall, rows_share = compare(case, 30_000, 30, error=0.03, num_leaves=8, num_threads=2)
+    assert rows_share < 0.9
+    assert shortfall < 0.01
 
 
 @pytest.mark.parametrize("options", [{}, {"extra_trees": True}, GROWERS["lightgbm"]])

@@ -17,8 +17,6 @@ def private_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("BENCH_CACHE", str(tmp_path / "cache"))
     monkeypatch.delenv("BENCH_DATA", raising=False)
     monkeypatch.chdir(tmp_path)
-    # Every trial's process would import pytest's own script again.
-    monkeypatch.delattr(sys.modules["__main__"], "__file__", raising=False)
 
 
 class Project:
@@ -48,6 +46,7 @@ class Project:
             "tree": {"rounds": 10},
             "seeds": 1,
             "threads": 1,
+            "measure": "target",
         }
         (self.root / "test.yaml").write_text(yaml.safe_dump(config | keys, sort_keys=False))
         return self.root / "test.yaml"

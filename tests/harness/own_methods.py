@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import time
 from pathlib import Path
 
@@ -60,6 +61,13 @@ class Fragile(LightGBM):
         if self.setup.tree.learning_rate != 0.1:
             raise ValueError("too delicate")
         super().bin(train)
+
+
+class Witness(LightGBM):
+    """Stock LightGBM, which says whether our extension is loaded."""
+
+    def details(self):
+        return {"extension": float("adagbdt_ext" in sys.modules)}
 
 
 class Gated(LightGBM):

@@ -1,13 +1,18 @@
+import json
 import re
 from pathlib import Path
 
+import lightgbm as lgb
 import pytest
 import yaml
 
 from bench.config.experiment import expand, load_experiment
+from bench.config.schema import Tree
 from bench.config.source import find_config, packaged_configs
 from bench.data.cards import list_cards
 from bench.errors import BenchError
+from bench.methods.catalog import ADAGBDT, METHODS
+from bench.methods.settings import departures
 from bench.trials.local import LocalRunner
 from bench.trials.plan import Plan
 
@@ -63,6 +68,18 @@ def test_every_config_in_the_manual_is_valid():
         ("datasets: !!python/name:os.getcwd", "not valid YAML"),
         ("", "The config: expected keys and values"),
         ("methods: [gbdt]", "datasets: Field required"),
+        (
+            "datasets: [flights]\nparams: {num_leafs: 3}",
+            "params.num_leafs: LightGBM has no such parameter. Did",
+        ),
+        ("datasets: [flights]\nparams: {max_leaves: 1}", "params.num_leaves: Input should be greater"),
+        ("datasets: [flights]\nparams: nowhere.json", "nowhere.json does not exist"),
+        ("datasets: [flights]\nparams: {cat_feature: [0, 2]}", "name the columns"),
+        ("datasets: [flights]\nobjective: poison", "Did you mean 'poisson'?"),
+        ("datasets: [flights]\nmetric: acu", "Did you mean 'auc'?"),
+        ("datasets: [{card: flights, task: binary, objective: gamma}]", "but the task is binary"),
+        ("datasets: [flights]\nfolds: 3", "`folds` goes only with `measure: job`"),
+        ("datasets: [flights]\nearly_stopping: 3\nmeasure: target", "belong to the job"),
     ],
 )
 def test_mistake_is_named(text, message):
@@ -100,7 +117,7 @@ def test_sweeps_make_cases_and_methods():
     assert found[0].data.drop == ("a", "b")
     gbdt, first, second, goss = found[0].methods
     assert (gbdt.label, first.label, second.label) == ("gbdt", "m (error=0.01)", "m (error=0.1)")
-    assert first.params == {"sample_size": "massart", "row_sampling": "uniform", "error": 0.01}
+    assert first.params == METHODS["adagbdt-massart"][1] | {"error": 0.01}
     assert (first.tree.rounds, first.tree.num_leaves, first.tree.max_bin, gbdt.tree.max_bin) == (
         7,
         9,
@@ -108,6 +125,59 @@ def test_sweeps_make_cases_and_methods():
         255,
     )
     assert goss.params["monotone_constraints"] == [1, 0]
+
+
+def test_a_parameter_set_means_what_it_means_to_lightgbm():
+    estimator = lgb.LGBMRegressor(objective="mae", n_estimators=7, random_state=40, n_jobs=1, reg_alpha=2)
+    extra = {
+        "min_data_in_leaf": 5,
+        "metrics": "mse,l1",
+        "n_iter_no_change": 4,
+        "monotone_constraints": [1, 0],
+    }
+    Path("prod.json").write_text(json.dumps(estimator.get_params() | extra, indent="\t"))
+    (case,) = cases("datasets: [flights]\nparams: prod.json\ntree: {num_leaves: 9}\nmethods: [goss]")
+    assert (case.data.task, case.seeds, case.threads) == ("regression", [40, 41, 42], 1)
+    assert (case.job.objective, case.job.metrics, case.job.early_stopping) == (
+        "regression_l1",
+        ["l2", "l1"],
+        4,
+    )
+    assert departures(case.job.params) == {"lambda_l1": 2, "monotone_constraints": [1, 0]}
+    for method in case.methods:  # the main name wins over the estimator's min_child_samples
+        assert method.tree == Tree(rounds=7, num_leaves=9, min_data_in_leaf=5, min_sum_hessian_in_leaf=0.001)
+
+
+def test_keys_win_over_parameters_and_a_data_set_over_the_config():
+    first, second = cases("""
+        params: {objective: ovr, metric: multi_error, eta: 0.5}
+        datasets: [higgs, {card: flights, objective: xendcg, metric: ndcg@3, params: {shrinkage_rate: 0.2}}]
+    """)
+    assert (first.job.metrics, first.methods[0].tree.multiclass) == (["multi_error"], "ova")
+    assert (second.data.task, second.job.metrics, second.job.params) == (
+        "ranking",
+        ["ndcg"],
+        {"eval_at": [3]},
+    )
+    assert [case.methods[0].tree.learning_rate for case in (first, second)] == [0.5, 0.2]
+
+
+def test_the_baselines_class_weights_are_everyones():
+    (case,) = cases("datasets: [flights]\nmethods: [{method: gbdt, params: {scale_pos_weight: 3}}, goss]")
+    assert case.job.params == {"scale_pos_weight": 3}
+
+
+def test_the_jobs_are_ten_dense_and_three_sparse():
+    assert [case.suite for case in load_experiment(find_config("jobs")).cases] == ["dense"] * 10 + [
+        "sparse"
+    ] * 3
+
+
+@pytest.mark.parametrize("name", packaged_configs())
+def test_a_sweep_of_our_sampler_shows_what_the_kernels_gain_alone(name):
+    for case in load_experiment(find_config(name)).cases:
+        swept = any(method.choice and method.learner == ADAGBDT for method in case.methods)
+        assert not swept or "adagbdt-full" in [method.label for method in case.methods]
 
 
 def test_a_list_inside_a_split_is_a_sweep():

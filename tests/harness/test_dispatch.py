@@ -38,7 +38,12 @@ class FakeRunner:
 def run_on(*runners, fresh=False):
     plan = Plan(expand({"datasets": ["a", "b"], "methods": ["goss"]}, "test", Path()), runners)
     shape = {"task": "binary", "classes": 2, "train_rows": 1, "test_rows": 1, "features": 1}
-    plan.attach([Prepared(name=name, directory=Path(), fingerprint=name, **shape) for name in "ab"])
+    plan.attach(
+        [
+            dict.fromkeys(range(3), Prepared(name=name, directory=Path(), fingerprint=name, **shape))
+            for name in "ab"
+        ]
+    )
     folder = Folder(Path("out"))
     with folder.locked():
         plan.run(Ledger(folder, plan.manifest(), fresh, lambda *_: None, lambda *_: None))

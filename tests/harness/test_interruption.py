@@ -1,6 +1,7 @@
 import os
 import signal
 import subprocess
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -11,6 +12,12 @@ import pytest
 pytestmark = pytest.mark.usefixtures("no_plots")
 
 GATED = ["gbdt", "own_methods:Gated"]
+# A background job ignores SIGINT, and so would a command that it starts.
+AS_FROM_A_TERMINAL = """
+import os, signal, sys
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+os.execv(sys.argv[1], sys.argv[1:])
+"""
 
 
 def wait_until(condition):
@@ -36,7 +43,8 @@ def alive(process):
 def test_a_stopped_run_leaves_no_process_and_resumes(project, stop):
     (project.root / "hold").touch()
     project.write_config(methods=GATED)
-    with subprocess.Popen(project.command(), start_new_session=True, stderr=subprocess.PIPE) as run:
+    command = [sys.executable, "-c", AS_FROM_A_TERMINAL, *project.command()]
+    with subprocess.Popen(command, start_new_session=True, stderr=subprocess.PIPE) as run:
         try:
             held_trial(project)
             family = psutil.Process(run.pid).children(recursive=True)

@@ -13,10 +13,10 @@ from markdown_it import MarkdownIt
 
 from bench.analysis.results import read_results
 from bench.analysis.statistics import coverage, estimate
-from bench.analysis.summary import across_datasets, summarise
+from bench.analysis.summary import STAGES, across_datasets, summarise
 from bench.methods.catalog import ADAGBDT, LIGHTGBM
 from bench.records.folder import Folder, record_key
-from bench.records.schema import Manifest, Outcome, Record, Slot
+from bench.records.schema import FORMAT, JobRun, Manifest, Outcome, Record, Slot
 from bench.report.build import write_report
 from bench.report.styles import styles
 
@@ -24,7 +24,7 @@ FORMAT_1 = Path(__file__).with_name("format_1")
 NEVER, TIMEOUT = None, "timeout"
 
 
-def folder_of(times, tuning_steps=None, **measured):
+def folder_of(times, tuning_steps=None, format=FORMAT, **measured):
     """`times` maps a data set and a method to its seconds to the target, seed by seed."""
     stored = Folder(FORMAT_1)
     template = stored.find(stored.manifest().slots[0].key)
@@ -41,7 +41,7 @@ def folder_of(times, tuning_steps=None, **measured):
                 run = template.outcome.measurement.model_copy(update=figures | measured)
                 outcome = template.outcome.model_copy(update={"measurement": run})
                 outcome = Outcome(status=TIMEOUT) if seconds == TIMEOUT else outcome
-                folder.save(Record(finished="", inputs=inputs, outcome=outcome))
+                folder.save(Record(format=format, finished="", inputs=inputs, outcome=outcome))
                 slots.append(Slot(**labels, key=record_key(inputs)))
         folder.save_manifest(Manifest(name=dataset, description=dataset, slots=slots))
     return folder
@@ -80,8 +80,64 @@ def test_speedups_are_paired_and_verdicts_careful():
     ours = rows.loc["adagbdt"]
     assert list(ours[["speedup_low", "speedup", "speedup_high"]]) == [4, 5, 10]
     assert (ours["fastest_peer"], ours["speedup_vs_peer"]) == ("quantized", 2.5)
-    assert (ours["seconds_to_target_with_binning"], ours["speedup_with_binning"]) == (14, 2)
+    assert (ours["seconds_to_target_with_binning"], ours["speedup_with_binning"]) == (14, 30 / 14)
     assert math.isnan(rows["speedup"]["lucky"])
+
+
+@pytest.mark.parametrize(("format", "speedup"), [(FORMAT, 0.23 / 0.07), (1, 2.5)])
+def test_a_speedup_is_the_ratio_of_the_times_shown_except_in_the_first_format(format, speedup):
+    times = {("d", "gbdt"): [0.15, 0.23, 0.25], ("d", "adagbdt"): [0.07, 0.05, 0.1]}
+    row = summarise(read_results(folder_of(times, format=format))).iloc[1]
+    assert row["speedup_low"] < row["speedup"] == pytest.approx(speedup)
+
+
+def job_folder(jobs, suites=()):
+    """`jobs` maps a data set and a method to its seconds and its loss, seed by seed."""
+    folder = folder_of({key: [1] * len(by_seed) for key, by_seed in jobs.items()})
+    manifest = folder.manifest()
+    for index, slot in enumerate(manifest.slots):
+        record, (seconds, loss) = folder.find(slot.key), jobs[slot.dataset, slot.method][slot.seed]
+        stages = {
+            f"{stage}_seconds": seconds * share
+            for stage, share in zip(STAGES, (0.2, 0.5, 0, 0.3), strict=True)
+        }
+        figures = {"loss": loss, "metrics": {"auc": 1 - loss}, "asked": ["auc"], "rows_fraction": 1}
+        job = JobRun(**dict(record.outcome.measurement) | stages | figures, rounds_trained=4, rounds_kept=4)
+        inputs = record.inputs.model_copy(update={"measure": "job"})
+        key = folder.save(Record(finished="", inputs=inputs, outcome=Outcome(status="ok", job=job)))
+        manifest.slots[index] = slot.model_copy(update={"key": key})
+    folder.save_manifest(manifest.model_copy(update={"suites": dict(suites)}))
+    return folder
+
+
+def test_a_report_of_jobs_leads_with_the_wait_and_the_users_metric():
+    jobs = {
+        "gbdt": [(8, 0.2), (9, 0.2), (10, 0.2)],
+        "sloppy": [(1, 0.203)] * 3,
+        "quantized": [(6, 0.201)] * 3,
+        "adagbdt": [(2, 0.199), (4, 0.2), (3, 0.201)],
+    }
+    report = write_report(job_folder({("d", method): runs for method, runs in jobs.items()}))
+    assert report.conclusions == [
+        "On d, adagbdt finished the whole job in 3.00 s against gbdt's 9.00 s, a speed-up of 3.00x (2.25 to "
+        "4.00). Its AUC is 0.80000 against gbdt's 0.80000. Its loss differs from gbdt's by +0.00%. "
+        "Left out for a loss more than 1% above gbdt's: sloppy (+1.50%)."
+    ]
+    ours = report.summary.iloc[-1]
+    assert (ours["job_fastest_peer"], ours["job_speedup_vs_peer"]) == ("quantized", pytest.approx(2))
+    assert [ours[f"job_{stage}_seconds"] for stage in STAGES] == pytest.approx([0.6, 1.5, 0, 0.9])
+    assert ours["loss_vs_gbdt_high"] == pytest.approx(1 + 4.303 * 0.005 / 3**0.5, abs=1e-5)  # Student's table
+    page = Path("out/report.md").read_text()
+    assert page.index("plots/whole-job.png") < page.index("| method |")
+    assert Path("out/plots/whole-job.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_each_suite_has_its_own_mean(no_plots):
+    jobs = {(name, "gbdt"): [(8, 0.5)] for name in "abcd"}
+    jobs |= {(name, "adagbdt"): [(seconds, 0.5)] for name, seconds in zip("abcd", (1, 4, 2, 8), strict=True)}
+    report = write_report(job_folder(jobs, zip("abcd", ["dense", "dense", "sparse", "sparse"], strict=True)))
+    assert "2 dense data sets, adagbdt finished the whole job soonest: 4.00x" in report.conclusions[0]
+    assert [table.rows[1][3] for table in report.overall] == ["4.00x", "2.00x"]
 
 
 def test_a_seed_that_timed_out_counts_against_the_method():
@@ -181,8 +237,8 @@ def test_stored_records_keep_their_keys():
 def test_the_first_format_still_gives_a_whole_report(project):
     shutil.copytree(FORMAT_1, project.out)
     assert project.bench("report", project.out).exit_code == 0
-    required = "dataset status loss rows_fraction train_seconds seconds_to_target speedup peak_mb"
-    assert project.summary().loc["gbdt", required.split()].notna().all(axis=None)
+    released = pd.read_csv(FORMAT_1.with_name("format_1_summary.csv"))  # as the first release wrote it
+    pd.testing.assert_frame_equal(pd.read_csv(project.out / "summary.csv")[released.columns], released)
     pictures = re.findall(r"\]\((plots/.*?)\)", (project.out / "report.md").read_text())
     assert all((project.out / name).read_bytes().startswith(b"\x89PNG") for name in pictures)
     assert (project.out / "report.html").read_text().count('src="data:image/png') == len(pictures) == 6

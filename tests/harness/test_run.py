@@ -1,13 +1,17 @@
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
+from bench.config.experiment import expand
+from bench.config.schema import Tuning
 from bench.methods.catalog import ADAGBDT, LIGHTGBM
 from bench.records.folder import Folder
 from bench.trials import learners
+from bench.trials.tuning import tune
 
 pytestmark = pytest.mark.usefixtures("no_plots")
 
@@ -49,7 +53,7 @@ def test_a_bad_trial_is_a_row_and_the_rest_go_on(project):
     (project.root / "needy.py").write_text("import a_library_nobody_has")
     killed = own("Crash", native=False) | {"name": "Killed"}
     methods = [*map(own, ["Crash", "Raise", "Glutton", "Diverge", "Picky"]), killed, "needy:Method", "goss"]
-    result = project.run(methods=methods, memory_mb=600)
+    result = project.run(methods=methods, memory_mb=600, measure="both")
     assert result.exit_code == 1
     summary = project.summary()
     assert summary["status"].to_dict() == {
@@ -192,6 +196,18 @@ def test_tuning_gives_equal_budgets_and_never_sees_test_rows(project):
     assert project.stamps() == stamps
 
 
+def test_a_budget_in_seconds_buys_a_faster_method_more_settings():
+    (case,) = expand({"datasets": ["flights"]}, "test", Path()).cases
+
+    def tried(seconds_each):
+        losses = iter(range(100, 0, -1))
+        step = {"binning_seconds": 0.2 * seconds_each, "seconds": [0.8 * seconds_each]}
+        attempt = lambda _: SimpleNamespace(losses=[next(losses)], **step)  # noqa: E731
+        return tune(case.methods[0], (), Tuning(seconds=10), attempt)[1]
+
+    assert [tried(seconds) for seconds in (0.9, 3, 25)] == [11, 3, 1]
+
+
 def test_the_test_rows_do_not_choose_a_tuned_methods_rounds(project):
     rates = {"method": "gbdt", "name": "rate", "tree": {"learning_rate": [0.01, 0.3]}}
     assert project.run(methods=[rates], tuning={"trials": 1}).exit_code == 0
@@ -267,8 +283,11 @@ def test_help_imports_nothing_heavy():
 
 def test_the_method_in_the_manual_runs(project):
     manual = (Path(__file__).parents[2] / "docs/configs.md").read_text()
-    (project.root / "my_methods.py").write_text(manual.split("```python\n")[1].split("```")[0])
+    (project.root / "my_methods.py").write_text(manual.split("```python\n# my_methods.py")[1].split("```")[0])
     assert (
-        project.run(methods=[{"method": "my_methods:Boosted", "params": {"subsample": 0.5}}]).exit_code == 0
+        project.run(
+            methods=[{"method": "my_methods:Boosted", "params": {"subsample": 0.5}}], measure="both"
+        ).exit_code
+        == 0
     )
     assert project.summary()["loss_vs_gbdt"]["Boosted"] == pytest.approx(1, abs=0.15)
