@@ -5,9 +5,10 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+import lightgbm
 from lightgbm import Booster, Dataset, basic, dask
 
-from adagbdt_ext import _native, pickling, records, tables
+from adagbdt_ext import _native, finishing, labels, pickling, records, tables
 from adagbdt_ext import params as rules
 from adagbdt_ext.leverage import install_leverage
 from adagbdt_ext.shards import train_together
@@ -30,6 +31,9 @@ def register() -> None:
         wrap(Booster, "model_from_string", _reload)
         wrap(Booster, "__deepcopy__", _copy)
         wrap(dask, "_train", train_together)
+        for module in (lightgbm, lightgbm.engine, lightgbm.sklearn):
+            wrap(module, "train", finishing.train)
+        labels.install()
         pickling.install()
         tables.install()
         _registered = True

@@ -1,4 +1,4 @@
-// The hot loops of objectives.
+// The hot loops of objectives that look at one row at a time.
 #pragma once
 
 #include "kernels/dispatch.h"
@@ -10,12 +10,20 @@ struct LogisticLoss {
   int positive_label;  // -1: every label above zero
 };
 
+struct RegressionLoss {
+  enum Kind { kL2, kL1, kQuantile, kPoisson, kGamma, kTweedie, kCrossEntropy } kind;
+  double parameter = 0;  // the quantile, the factor on Poisson's hessian, or Tweedie's power
+};
+
+// `weight` may be null. Scores, gradients and hessians of class k lie k * stride further on.
 struct LossKernels {
-  // Scores, gradients and hessians of class k lie k * stride further on.
+  void (*regression)(const RegressionLoss&, const double* score, const float* label, const float* weight,
+                     int n, float* g, float* h);
   void (*logistic)(const LogisticLoss&, const double* score, const float* label, const float* weight, int n,
                    float* g, float* h);
-  void (*softmax)(int classes, size_t stride, const double* score, const float* label, const float* weight,
-                  int n, float* g, float* h);
+  // These two return the rows that the scores classify correctly.
+  int (*softmax)(int classes, size_t stride, const double* score, const float* label, const float* weight,
+                 int n, float* g, float* h);
   int (*count_correct)(int classes, size_t stride, const double* score, const float* label, int n);
 };
 

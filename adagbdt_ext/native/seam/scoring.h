@@ -2,7 +2,9 @@
 #pragma once
 
 #include "growth/row_leaves.h"
-#include "seam/class_objective.h"
+#include "scoring/percentiles.h"
+#include "seam/metrics.h"
+#include "seam/objective.h"
 
 namespace adagbdt {
 
@@ -12,8 +14,8 @@ class Scoring {
 
   // Puts a faster objective in the place of the stock one that the booster was just given, if we have one.
   void adopt_objective();
-  // Takes over the validation sets that were added since the last call.
-  void adopt_validation_sets() const;
+  // Takes over the validation sets and metrics that were added since the last call.
+  void adopt_validation_sets();
   // This worker's rows that the scores behind the last gradients classify correctly; nothing without classes.
   std::optional<int> correct_rows() const;
 
@@ -23,7 +25,10 @@ class Scoring {
 
  private:
   const Host& host_;
-  std::unique_ptr<ClassObjective> objective_;
+  std::unique_ptr<Objective> objective_;
+  Metrics metrics_;
+  std::optional<LeafPercentile> percentile_;
+  mutable Percentiles percentiles_;
 };
 
 }  // namespace adagbdt

@@ -1,5 +1,6 @@
 #include "seam/validation.h"
 
+#include "seam/tally.h"
 #include "seam/trees.h"
 
 namespace adagbdt {
@@ -11,6 +12,7 @@ TreeScorer fast_scorer(const lgb::Dataset& validation) {
     if (tree.is_linear() || tree.num_leaves() > RowLeaves::kMostVectorLeaves) return false;
     leaves->route(*data->table(), shape_of(tree, *data), Gradients{}, OMP_NUM_THREADS());
     leaves->add_scores(leaf_values(tree), score, OMP_NUM_THREADS());
+    ++scoring_tally.routed_trees;
     return true;
   };
 }

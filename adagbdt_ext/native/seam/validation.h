@@ -1,7 +1,7 @@
 // Scores validation sets by vector routing. LightGBM's row-by-row walk would cost more than the training.
 #pragma once
 
-#include "seam/layout/scoring.h"
+#include "seam/layout/validation.h"
 
 namespace adagbdt {
 

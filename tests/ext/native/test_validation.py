@@ -4,6 +4,7 @@ import lightgbm as lgb
 import numpy as np
 import pytest
 
+from ..fast_paths import counting
 from ..support import SAMPLED, add_awkward_columns, labels_for, simulate
 
 
@@ -24,9 +25,11 @@ def test_validation_scores_equal_predictions_also_after_a_rollback(objective, ex
     booster = lgb.Booster(params, train)
     booster.update()
     booster.add_valid(train.create_valid(x[3500:], label[3500:]), "added late")
-    for _ in range(4):
-        booster.update()
-    booster.rollback_one_iter()
+    with counting() as taken:
+        for _ in range(4):
+            booster.update()
+        booster.rollback_one_iter()
+    assert taken["routed_trees"] == (0 if "linear_tree" in extra else 5 * booster.num_model_per_iteration())
     seen = []
     booster.eval_valid(lambda scores, _: seen.append(scores.copy()) or ("seen", 0.0, False))
     np.testing.assert_allclose(seen[0], booster.predict(x[3500:]), atol=1e-5)

@@ -1,32 +1,60 @@
-// The classification losses, which spend their time in exp().
 #include "kernels/losses.h"
 
-#include <initializer_list>
-
-#include "kernels/loops/simd.h"
+#include "kernels/loops/elementary.h"
 
 namespace adagbdt {
 namespace {
-
-// exp(x) to float precision, as 2^k * exp(r) with |r| <= ln(2) / 2. NaN stays NaN.
-inline float exponential(float x) {
-  constexpr float kLimit = 80;           // keeps the result and its inverse normal
-  constexpr float kRounder = 0x1.8p23f;  // adding it leaves round(x) in the low bits
-  x = greater(lesser(x, kLimit), -kLimit);
-  const float shifted = x * 1.44269504f + kRounder;
-  const float k = shifted - kRounder;
-  const float r = (x - k * 0.693359375f) + k * 2.12194440e-4f;  // ln 2 in two parts
-  float series = 1.f / 5040;
-  for (const float term : {1.f / 720, 1.f / 120, 1.f / 24, 1.f / 6, 1.f / 2, 1.f, 1.f})
-    series = series * r + term;
-  return series * bit_cast<float>((bit_cast<uint32_t>(shifted) + 127) << 23);
-}
 
 inline void apply_weights(const float* weight, int n, float* __restrict g, float* __restrict h) {
   if (!weight) return;
   for (int i = 0; i < n; ++i) {
     g[i] *= weight[i];
     h[i] *= weight[i];
+  }
+}
+
+struct Slopes {
+  double gradient, hessian;
+};
+
+void regression(const RegressionLoss& loss, const double* score, const float* label, const float* weight,
+                int n, float* __restrict g, float* __restrict h) {
+  const auto each_row = [&](const auto& slopes_at) {
+    for (int i = 0; i < n; ++i) {
+      const Slopes slopes = slopes_at(score[i], static_cast<double>(label[i]));
+      g[i] = static_cast<float>(slopes.gradient);
+      h[i] = static_cast<float>(slopes.hessian);
+    }
+    apply_weights(weight, n, g, h);
+  };
+  const double a = loss.parameter;
+  switch (loss.kind) {
+    case RegressionLoss::kL2:
+      return each_row([](double s, double y) { return Slopes{s - y, 1}; });
+    case RegressionLoss::kL1:
+      return each_row([](double s, double y) { return Slopes{s > y ? 1.0 : s < y ? -1.0 : 0.0, 1}; });
+    case RegressionLoss::kQuantile:
+      return each_row([a](double s, double y) { return Slopes{s >= y ? 1 - a : -a, 1}; });
+    case RegressionLoss::kPoisson:
+      return each_row([a](double s, double y) {
+        const double mean = exponential(s);
+        return Slopes{mean - y, mean * a};
+      });
+    case RegressionLoss::kGamma:
+      return each_row([](double s, double y) {
+        const double ratio = y * exponential(-s);
+        return Slopes{1 - ratio, ratio};
+      });
+    case RegressionLoss::kTweedie:
+      return each_row([a](double s, double y) {
+        const double pull = y * exponential((1 - a) * s), push = exponential((2 - a) * s);
+        return Slopes{push - pull, (2 - a) * push - (1 - a) * pull};
+      });
+    case RegressionLoss::kCrossEntropy:
+      return each_row([](double s, double y) {
+        const double odds = exponential(s), miss = 1 / (1 + odds), hit = odds * miss;
+        return Slopes{(1 - y) * hit - y * miss, hit * miss};
+      });
   }
 }
 
@@ -49,64 +77,76 @@ void logistic(const LogisticLoss& loss, const double* score, const float* label,
   apply_weights(weight, n, g, h);
 }
 
-void softmax(int classes, size_t stride, const double* score, const float* label, const float* weight, int n,
-             float* __restrict g, float* __restrict h) {
-  double top[kBlockRows];
-  // 1 - p cancels for the leading class, so its complement is summed apart: `rest` leaves out terms of 1.
-  float rest[kBlockRows], ones[kBlockRows];
-  for (int i = 0; i < n; ++i) top[i] = score[i], rest[i] = 0, ones[i] = 0;
+// Each row's highest score, and the first class that has it.
+inline void find_leaders(int classes, size_t stride, const double* score, int n, double* __restrict top,
+                         double* __restrict leader) {
+  for (int i = 0; i < n; ++i) top[i] = score[i], leader[i] = 0;
   for (int k = 1; k < classes; ++k) {
-    for (int i = 0; i < n; ++i) top[i] = greater(top[i], score[k * stride + i]);
-  }
-  for (int k = 0; k < classes; ++k) {
-    for (int i = 0; i < n; i += 8) prefetch_beyond(score + k * stride + i, n * sizeof *score);
+    const double *own = score + k * stride, number = k;
     for (int i = 0; i < n; ++i) {
-      const float term = exponential(static_cast<float>(score[k * stride + i] - top[i]));
-      g[k * stride + i] = term;
-      rest[i] += term == 1 ? 0 : term;
-      ones[i] += term == 1 ? 1.f : 0.f;
+      const double before = top[i], earlier = leader[i];
+      leader[i] = greater(earlier, own[i] > before ? number : 0);  // a plain choice becomes a masked store
+      top[i] = greater(before, own[i]);
     }
   }
+}
+
+inline int count_agreeing(const double* leader, const float* label, int n) {
+  int count = 0;
+  for (int i = 0; i < n; ++i)
+    count += (label[i] < leader[i] + 1) & ((label[i] >= leader[i]) | (leader[i] == 0));
+  return count;
+}
+
+int softmax(int classes, size_t stride, const double* score, const float* label, const float* weight, int n,
+            float* __restrict g, float* __restrict h) {
+  alignas(64) double top[kBlockRows], leader[kBlockRows];
+  // 1 - p cancels for the leading class, so its complement is summed apart: `rest` leaves out that term of 1.
+  alignas(64) float rest[kBlockRows], inverse[kBlockRows];
+  alignas(64) int first[kBlockRows];
+  find_leaders(classes, stride, score, n, top, leader);
+  for (int i = 0; i < n; ++i) rest[i] = 0, first[i] = static_cast<int>(leader[i]);
+  for (int k = 0; k < classes; ++k) {
+    const double* own = score + k * stride;
+    float* gk = g + k * stride;
+    for (int i = 0; i < n; i += 8) prefetch_beyond(own + i, n * sizeof *score);
+    for (int i = 0; i < n; ++i) {
+      gk[i] = exponential(static_cast<float>(own[i] - top[i]));
+      rest[i] += first[i] == k ? 0 : gk[i];
+    }
+  }
+  for (int i = 0; i < n; ++i) inverse[i] = 1 / (1 + rest[i]);
   const float factor = classes / (classes - 1.f);
   for (int k = 0; k < classes; ++k) {
     float* __restrict gk = g + k * stride, * __restrict hk = h + k * stride;
     for (int i = 0; i < n; i += 16)
       prefetch_beyond(gk + i, n * sizeof *g), prefetch_beyond(hk + i, n * sizeof *h);
     for (int i = 0; i < n; ++i) {
-      const float inverse = 1 / (ones[i] + rest[i]);
-      const float p = gk[i] * inverse, others = ((ones[i] - gk[i]) + rest[i]) * inverse;
+      const float p = gk[i] * inverse[i], others = ((1 - gk[i]) + rest[i]) * inverse[i];
       gk[i] = static_cast<int>(label[i]) == k ? -others : p;
       hk[i] = factor * p * others;
     }
     apply_weights(weight, n, gk, hk);
   }
+  return count_agreeing(leader, label, n);
 }
 
 int count_correct(int classes, size_t stride, const double* score, const float* label, int n) {
-  int correct = 0;
   if (classes == 1) {
+    int correct = 0;
     for (int i = 0; i < n; ++i) correct += (static_cast<float>(score[i]) > 0) == (label[i] > 0);
     return correct;
   }
-  float top[kBlockRows];
-  int winner[kBlockRows];
-  for (int i = 0; i < n; ++i) top[i] = static_cast<float>(score[i]), winner[i] = 0;
-  for (int k = 1; k < classes; ++k) {
-    for (int i = 0; i < n; ++i) {
-      const auto value = static_cast<float>(score[k * stride + i]);
-      winner[i] = value > top[i] ? k : winner[i];
-      top[i] = greater(top[i], value);
-    }
-  }
-  for (int i = 0; i < n; ++i) correct += winner[i] == static_cast<int>(label[i]);
-  return correct;
+  alignas(64) double top[kBlockRows], leader[kBlockRows];
+  find_leaders(classes, stride, score, n, top, leader);
+  return count_agreeing(leader, label, n);
 }
 
 }  // namespace
 
 template <>
 LossKernels compiled_table<LossKernels, KERNEL_SET>() {
-  return {logistic, softmax, count_correct};
+  return {regression, logistic, softmax, count_correct};
 }
 
 }  // namespace adagbdt

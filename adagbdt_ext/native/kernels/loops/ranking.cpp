@@ -1,0 +1,95 @@
+#include "kernels/ranking.h"
+
+#include "kernels/loops/elementary.h"
+
+namespace adagbdt {
+namespace {
+
+// A row's place is the number of rows ahead of it, which takes no branch to count.
+void order(const double* score, int n, int* rows) {
+  using Doubles = Vector<double>;
+  using Counts = decltype(Doubles{} < 0);
+  constexpr int kLanes = kLanesOf<double>, kVectors = 2, kGroup = kLanes * kVectors;
+  alignas(64) double padded[kMostCountedRows + kGroup];
+  store(padded + n, Doubles{}), store(padded + n + kLanes, Doubles{});
+  std::memcpy(padded, score, n * sizeof *score);
+  for (int first = 0; first < n; first += kGroup) {
+    const int end = lesser(n, first + kGroup);
+    Counts ahead[kVectors] = {};
+    const auto count = [&](int from, int to, const auto& is_ahead) {
+      for (int other = from; other < to; ++other) {
+        for (int v = 0; v < kVectors; ++v) {
+          const int row = first + v * kLanes;
+          ahead[v] = is_ahead(other, row, load<Doubles>(padded + row)) ? ahead[v] + 1 : ahead[v];
+        }
+      }
+    };
+    count(0, first, [&](int other, int, Doubles own) { return score[other] >= own; });
+    count(first, end, [&](int other, int row, Doubles own) {
+      return (score[other] > own) | ((score[other] == own) & (lane_numbers<int64_t>() > other - row));
+    });
+    count(end, n, [&](int other, int, Doubles own) { return score[other] > own; });
+    int64_t places[kGroup];
+    for (int v = 0; v < kVectors; ++v) store(places + v * kLanes, ahead[v]);
+    for (int row = first; row < end; ++row) rows[places[row - first]] = row;
+  }
+}
+
+template <int kBytes = kVectorBytes>
+inline float sum_of_lanes(Vector<float, kBytes> lanes) {
+  if constexpr (kBytes == 16) {
+    return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
+  } else {
+    using Half = Vector<float, kBytes / 2>;
+    const auto* bytes = reinterpret_cast<const char*>(&lanes);
+    return sum_of_lanes<kBytes / 2>(load<Half>(bytes) + load<Half>(bytes + kBytes / 2));
+  }
+}
+
+float pull_pairs(const RankedRows& rows) {
+  using Floats = Vector<float>;
+  constexpr int kLanes = kLanesOf<float>;
+  const RankedRows r = rows;
+  const int padded = (r.size + kLanes - 1) / kLanes * kLanes;
+  // One exponential a row serves all its pairs.
+  for (int i = 0; i < padded; ++i) r.odds[i] = exponential(r.sigmoid * r.score[i]);
+  for (int i = 0; i < padded; i += kLanes) store(r.g + i, Floats{}), store(r.h + i, Floats{});
+  const Floats zero{}, lanes = lane_numbers<float>();
+  Floats total{};
+  for (int i = 0; i < r.top; ++i) {
+    const float score = r.score[i], label = r.label[i], gain = r.gain[i], odds = r.odds[i];
+    const float discount = r.discount[i];
+    Floats own_g{}, own_h{};
+    for (int j = i / kLanes * kLanes; j < padded; j += kLanes) {
+      const auto better = label > load<Floats>(r.label + j);
+      const Floats other_odds = load<Floats>(r.odds + j), share = 1 / (odds + other_odds);
+      // Discounts fall with the place, so this is zero for row i and those ahead of it.
+      const Floats drop = greater(discount - load<Floats>(r.discount + j), zero);
+      Floats stake = lanes < static_cast<float>(r.size - j) ? (gain - load<Floats>(r.gain + j)) * drop : zero;
+      if (r.damped) stake /= 0.01f + greater(score - load<Floats>(r.score + j), zero);
+      const Floats ahead = odds * share, behind = other_odds * share;
+      const Floats push = stake * (better ? behind : ahead);  // down on row j, and up on row i
+      const Floats curve = (better ? stake : -stake) * ahead * behind;
+      store(r.g + j, load<Floats>(r.g + j) + push);
+      store(r.h + j, load<Floats>(r.h + j) + curve);
+      own_g -= push;
+      own_h += curve;
+      total += better ? push : -push;
+    }
+    const int j = i / kLanes * kLanes;
+    const auto own =
+        lanes == static_cast<float>(i - j);  // whole vectors, which later loads need not wait for
+    store(r.g + j, load<Floats>(r.g + j) + (own ? splat(sum_of_lanes(own_g)) : zero));
+    store(r.h + j, load<Floats>(r.h + j) + (own ? splat(sum_of_lanes(own_h)) : zero));
+  }
+  return sum_of_lanes(total);
+}
+
+}  // namespace
+
+template <>
+RankingKernels compiled_table<RankingKernels, KERNEL_SET>() {
+  return {order, pull_pairs};
+}
+
+}  // namespace adagbdt

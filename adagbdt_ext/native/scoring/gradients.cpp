@@ -1,0 +1,44 @@
+#include "scoring/gradients.h"
+
+namespace adagbdt {
+
+void regression_gradients(const RegressionLoss& loss, const Targets& targets, const double* score, float* g,
+                          float* h, int threads) {
+  for_blocks(threads, targets.rows, [&](Block block, int) {
+    const int at = block.begin;
+    loss_kernels().regression(loss, score + at, targets.label + at, targets.weights_from(at), block.size,
+                              g + at, h + at);
+  });
+}
+
+int class_gradients(const ClassLoss& loss, const Targets& targets, const double* score, float* g, float* h,
+                    int threads) {
+  const LossKernels& run = loss_kernels();
+  const size_t stride = targets.rows;
+  const auto differentiate = [&](Block block) {
+    const float *label = targets.label + block.begin, *weight = targets.weights_from(block.begin);
+    size_t at = block.begin;
+    if (loss.logistic.empty())
+      return run.softmax(loss.classes, stride, score + at, label, weight, block.size, g + at, h + at);
+    for (const LogisticLoss& part : loss.logistic) {
+      run.logistic(part, score + at, label, weight, block.size, g + at, h + at);
+      at += stride;
+    }
+    return run.count_correct(loss.classes, stride, score + block.begin, label, block.size);
+  };
+  const int kRun = getenv("RUN")
+                       ? atoi(getenv("RUN"))
+                       : 256;  // short enough for all classes' scores to stay in cache between passes
+  return sum_over_blocks(threads, targets.rows, differentiate, loss.logistic.empty() ? kRun : kBlockRows);
+}
+
+int count_labels_outside(int classes, const Targets& targets, int threads) {
+  return sum_over_blocks(threads, targets.rows, [&](Block block) {
+    const float *label = targets.label + block.begin, limit = classes;
+    int inside = 0;
+    for (int i = 0; i < block.size; ++i) inside += (label[i] > -1) & (label[i] < limit);
+    return block.size - inside;
+  });
+}
+
+}  // namespace adagbdt

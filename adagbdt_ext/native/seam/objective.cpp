@@ -1,0 +1,31 @@
+#include "seam/objective.h"
+
+#include "seam/cluster.h"
+#include "seam/tally.h"
+
+namespace adagbdt {
+
+// LightGBM checks labels once, but set_label may change them at any time.
+void Objective::require_labels_below(int limit) const {
+  const double strays = summed_over_workers(count_labels_outside(limit, loss_.targets, OMP_NUM_THREADS()));
+  if (strays == 0) return;
+  host_.undo_partial_round();
+  throw std::runtime_error("Label must be in [0, " + std::to_string(limit) + "), but " +
+                           std::to_string(static_cast<int64_t>(strays)) + " of the labels are not");
+}
+
+void Objective::GetGradients(const double* score, float* g, float* h) const {
+  const int threads = OMP_NUM_THREADS();
+  if (const auto* classes = std::get_if<ClassLoss>(&loss_.form)) {
+    if (classes->logistic.empty()) require_labels_below(classes->classes);
+    correct_rows_ = class_gradients(*classes, loss_.targets, score, g, h, threads);
+  } else if (const auto* ranking = std::get_if<RankingLoss>(&loss_.form)) {
+    require_labels_below(static_cast<int>(ranking->pairs.gains.size()));
+    lambdarank_gradients(ranking->pairs, ranking->queries, loss_.targets, score, g, h, threads);
+  } else {
+    regression_gradients(std::get<RegressionLoss>(loss_.form), loss_.targets, score, g, h, threads);
+  }
+  ++scoring_tally.gradients;
+}
+
+}  // namespace adagbdt

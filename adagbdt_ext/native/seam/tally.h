@@ -1,0 +1,15 @@
+// How often this process took each fast path. They give LightGBM's results, so tests cannot tell otherwise.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+namespace adagbdt {
+
+struct ScoringTally {
+  std::atomic<int64_t> gradients, percentiles, routed_trees, metrics;
+};
+
+inline ScoringTally scoring_tally;
+
+}  // namespace adagbdt
