@@ -26,9 +26,7 @@ int class_gradients(const ClassLoss& loss, const Targets& targets, const double*
     }
     return run.count_correct(loss.classes, stride, score + block.begin, label, block.size);
   };
-  const int kRun = getenv("RUN")
-                       ? atoi(getenv("RUN"))
-                       : 256;  // short enough for all classes' scores to stay in cache between passes
+  constexpr int kRun = 256;  // short enough for all classes' scores to stay in cache between passes
   return sum_over_blocks(threads, targets.rows, differentiate, loss.logistic.empty() ? kRun : kBlockRows);
 }
 

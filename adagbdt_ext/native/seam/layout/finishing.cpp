@@ -16,8 +16,10 @@ template <typename T>
 void round_as_text(T* values, int count) {
   for (T* value = values; value < values + count; ++value) {
     char text[32];
-    std::from_chars(text, std::to_chars(text, std::end(text), *value, std::chars_format::general, 6).ptr,
-                    *value);
+    *std::to_chars(text, std::end(text) - 1, *value, std::chars_format::general, 6).ptr = '\0';
+    double parsed = 0;
+    lgb::Common::Atof(text, &parsed);
+    *value = static_cast<T>(parsed);
   }
 }
 
