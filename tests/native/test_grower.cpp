@@ -159,9 +159,9 @@ TEST(every_layout_grows_the_naive_tree) {
     const Layout copied = columns == 10 ? Layout::kPanelsAndColumns : Layout::kPanelsOnly;
     // In this order, kept panels are used again, outlast a copy, and go stale.
     const std::tuple<float, std::vector<int>, Layout> trees[] = {
-        {1, all, Layout::kInPlace},   {0.8, all, Layout::kInPlace}, {0.1, all, copied},
-        {0.7, all, Layout::kInPlace}, {0.8, fewer, copied},         {1, fewer, Layout::kInPlace},
-        {1, all, Layout::kInPlace}};
+        {1, all, Layout::kInPlace},       {0.8, all, Layout::kInPlace}, {0.2, all, copied},
+        {0.05, all, Layout::kPanelsOnly}, {0.7, all, Layout::kInPlace}, {0.8, fewer, copied},
+        {1, fewer, Layout::kInPlace},     {1, all, Layout::kInPlace}};
     Grower grower;
     int key = 0;
     for (const auto& [share, features, layout] : trees) {

@@ -76,9 +76,20 @@ void check_panel(const Kernels& run, Dice& dice, int n, int count, bool wide) {
   }
   run.accumulate(panel, pairs.data(), rows.data(), rows.size(), found.data());
   CHECK(found == expected);
+
+  const auto block = std::make_unique<DrawnBlock>();
+  const int row_words = words_per_row(count, wide);
+  std::vector<uint64_t> wanted(row_words);
+  for (const uint32_t row : rows) {
+    block->offset[block->size++] = row - kFirstRow;
+    wanted.insert(wanted.end(), &words[row * row_words], &words[row * row_words] + row_words);
+  }
+  std::vector<uint64_t> picked(wanted.size());
+  run.pick_rows(panel, kFirstRow, *block, {picked.data(), count, wide, panel.stride}, 1);
+  CHECK(picked == wanted);
 }
 
-TEST(a_filled_panel_gives_the_histograms_of_its_columns) {
+TEST(a_filled_panel_gives_its_histograms_and_its_rows) {
   on_every_set<Kernels>([](const Kernels& run, Dice& dice, int n) {
     if (n > 700) return;
     for (int count = 1; count <= kNarrowPanelColumns; ++count) check_panel(run, dice, n, count, false);

@@ -90,19 +90,20 @@ TEST(leaves_are_found_summed_and_scored) {
                  h = dice.many(n, [&] { return dice.below(9) / 2.f; });
       const auto values = dice.many(leaves.values(), [&] { return double{dice.normal()}; });
       std::vector<int32_t> found(n + 16), wanted;
-      std::vector<LeafSums> sums(leaves.values() * kSumLanes);
+      const int lanes = wide ? 4 : 8;
+      std::vector<LeafLane> sums(leaves.values() * lanes);
       std::vector<double> score(n, 1);
       found.resize(run.find_leaves(leaves.bytes.data(), wide, table.data(), n, found.data()));
-      run.sum_leaves(leaves.bytes.data(), wide, g.data(), h.data(), n, sums.data());
+      run.sum_leaves(leaves.bytes.data(), wide, g.data(), h.data(), n, lanes, sums.data());
       run.add_scores(leaves.bytes.data(), wide, values.data(), n, score.data());
       for (int i = 0; i < n; ++i) {
         if (table[leaves[i] / 8] >> leaves[i] % 8 & 1) wanted.push_back(i);
         CHECK(score[i] == 1 + values[leaves[i]]);
-        LeafSums& sum = sums[leaves[i] * kSumLanes + i % kSumLanes];
+        LeafLane& sum = sums[leaves[i] * lanes + i % lanes];
         sum.gradient -= g[i], sum.hessian -= h[i], sum.rows -= 1;
       }
       CHECK(found == wanted);
-      for (const LeafSums& sum : sums) CHECK(sum.gradient == 0 && sum.hessian == 0 && sum.rows == 0);
+      for (const LeafLane& sum : sums) CHECK(sum.gradient == 0 && sum.hessian == 0 && sum.rows == 0);
     }
   });
 }

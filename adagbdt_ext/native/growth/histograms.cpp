@@ -3,7 +3,9 @@
 namespace adagbdt {
 namespace {
 
-constexpr int kSlotsPerLine = 8, kScanOverrun = 16;
+constexpr int kSlotsPerLine = 8;
+// A scan reads whole runs of this many slots, which must not reach a column that another thread writes.
+constexpr int kScanRun = 16;
 
 // `bins` is indexed by the column's values.
 void cumulate_feature(const Feature& feature, const Pair* bins, Pair total, bool alone, Pair* out) {
@@ -37,13 +39,15 @@ void Histograms::reset(const SearchContext& context, int capacity, int threads) 
   offsets_.resize(table.features.size());
   slots_ = 0;
   for (const PackedSample::UsedColumn& column : sample_->columns()) {
+    size_t reach = slots_;
     for (const int feature : column.features) {
       offsets_[feature] = slots_;
+      reach = std::max(reach, slots_ + ceil_div(table.features[feature].bins, kScanRun) * kScanRun);
       slots_ += table.features[feature].bins;
     }
-    slots_ = static_cast<size_t>(ceil_div(slots_, kSlotsPerLine)) * kSlotsPerLine;
+    slots_ = static_cast<size_t>(ceil_div(reach, kSlotsPerLine)) * kSlotsPerLine;
   }
-  stride_ = slots_ + kScanOverrun + ceil_div(table.features.size(), 64) * kSlotsPerLine;
+  stride_ = slots_ + ceil_div(table.features.size(), 64) * kSlotsPerLine;
   memory_.reserve(stride_ * capacity);
   acquired_ = 0;
   free_.clear();
@@ -54,7 +58,7 @@ void Histograms::reset(const SearchContext& context, int capacity, int threads) 
 Histogram Histograms::acquire() {
   if (free_.empty()) {
     Pair* sums = memory_.data() + stride_ * acquired_++;
-    return {sums, reinterpret_cast<uint8_t*>(sums + slots_ + kScanOverrun)};
+    return {sums, reinterpret_cast<uint8_t*>(sums + slots_)};
   }
   const Histogram histogram = free_.back();
   free_.pop_back();

@@ -13,16 +13,16 @@ namespace {
 // sum over any subset leaves an int32, whatever the weights.
 constexpr int kMostRows = 1 << 29;
 
-PackedSample::Layout choose_layout(const BinTable& table, const RowSample& sample, size_t columns) {
+// `whole` says that the tree has all columns, so that panels of the table would serve the next trees too.
+PackedSample::Layout choose_layout(double share, size_t columns, bool whole) {
+  using Layout = PackedSample::Layout;
+  // A tree on a wide table splits on few of its columns, so copying them all for partitioning never pays.
   constexpr size_t kMostCopiedColumns = 64;
-  // Beyond this share of the rows, copying them costs more than reading around the others. Copies of a narrow
-  // table pay for longer, because its partitioning matters more.
-  const double largest_copy = columns <= kMostCopiedColumns ? 0.6 : 0.2;
-  const bool lasting = columns == table.columns.size();
-  if (sample.complete() || (lasting && sample.size() > largest_copy * table.rows))
-    return PackedSample::Layout::kInPlace;
-  return columns <= kMostCopiedColumns ? PackedSample::Layout::kPanelsAndColumns
-                                       : PackedSample::Layout::kPanelsOnly;
+  const bool wide = columns > kMostCopiedColumns;
+  // Copying many rows costs more than reading around the others. Picking few costs less than reading all.
+  const double many = wide ? 0.3 : 0.6, few = 0.1;
+  if (share == 1 || (whole && share > many)) return Layout::kInPlace;
+  return wide || (whole && share < few) ? Layout::kPanelsOnly : Layout::kPanelsAndColumns;
 }
 
 // An odd number of cache lines in each column, so that the columns do not compete for the same cache sets.
@@ -32,6 +32,16 @@ size_t padded(int rows) { return static_cast<size_t>(ceil_div(rows, 64) | 1) * 6
 double scale_for(double mass) {
   constexpr int kLargestExponent = 120;  // within a float
   return mass > 0 ? std::ldexp(1.0, std::min(kLargestExponent, std::ilogb(0x1p30 / mass))) : 1;
+}
+
+void place_panels(std::vector<Panel>* panels, int rows, Buffer<uint64_t>* memory) {
+  size_t words = 0;
+  for (const Panel& panel : *panels) words += padded(rows) * words_per_row(panel.columns, panel.wide);
+  uint64_t* next = memory->reserve(words);
+  for (Panel& panel : *panels) {
+    panel.words = next;
+    next += padded(rows) * words_per_row(panel.columns, panel.wide);
+  }
 }
 
 }  // namespace
@@ -63,43 +73,40 @@ void PackedSample::choose_columns(const BinTable& table, const std::vector<int>&
   }
 }
 
-void PackedSample::place_panels(Buffer<uint64_t>* memory, int rows) {
-  size_t words = 0;
-  for (const Panel& panel : panels_) words += padded(rows) * words_per_row(panel.columns, panel.wide);
-  uint64_t* next = memory->reserve(words);
-  for (Panel& panel : panels_) {
-    panel.words = next;
-    next += padded(rows) * words_per_row(panel.columns, panel.wide);
-  }
-}
-
-void PackedSample::borrow_table(const BinTable& table, int threads) {
+void PackedSample::fill_table_panels(const BinTable& table, int threads) {
   std::vector<int> indices;
-  data_.clear();
-  for (const UsedColumn& column : used_) {
-    indices.push_back(column.index);
-    data_.push_back({table.columns[column.index], 1});
-  }
-  const bool filled = indices == std::exchange(in_table_panels_, {});
-  place_panels(&table_panels_, table.rows);
+  for (const UsedColumn& column : used_) indices.push_back(column.index);
+  if (indices == in_table_panels_) return;
+  in_table_panels_.clear();  // in case memory runs out
+  table_panels_ = panels_;
+  place_panels(&table_panels_, table.rows, &table_words_);
   const int blocks = ceil_div(table.rows, kBlockRows);
   const auto fill = [&](Block task, int) {
-    const Panel& panel = panels_[task.index / blocks];
+    const Panel& panel = table_panels_[task.index / blocks];
     const int first_row = task.index % blocks * kBlockRows;
     ColumnData columns[kNarrowPanelColumns];
-    for (int c = 0; c < panel.columns; ++c) columns[c] = data_[panel.first + c].from(first_row);
+    for (int c = 0; c < panel.columns; ++c)
+      columns[c] = table.columns[indices[panel.first + c]].from(first_row);
     kernels().fill_panel(panel, columns, first_row, std::min(kBlockRows, table.rows - first_row));
   };
-  if (!filled) for_blocks(threads, static_cast<int>(panels_.size()) * blocks, fill, 1);
+  for_blocks(threads, static_cast<int>(panels_.size()) * blocks, fill, 1);
   in_table_panels_ = std::move(indices);
 }
 
-void PackedSample::make_room_for_copies() {
-  place_panels(&copied_panels_, size_);
+void PackedSample::lay_out(const BinTable& table) {
+  rows_.reserve(table.rows);
+  pairs_.reserve(table.rows);
+  weights_.reserve(table.rows);
+  data_.clear();
+  if (layout_ == Layout::kInPlace) {
+    panels_ = table_panels_;
+    for (const UsedColumn& column : used_) data_.push_back({table.columns[column.index], 1});
+    return;
+  }
+  place_panels(&panels_, size_, &copied_words_);
   size_t bytes = 0;
   for (const Panel& panel : panels_) bytes += padded(size_) * panel.columns * (panel.wide ? 2 : 1);
   uint8_t* next = layout_ == Layout::kPanelsAndColumns ? copied_columns_.reserve(bytes) : nullptr;
-  data_.clear();
   for (const Panel& panel : panels_) {
     const int width = panel.wide ? 2 : 1, row_values = words_per_row(panel.columns, panel.wide) * 8 / width;
     for (int c = 0; c < panel.columns; ++c) {
@@ -120,7 +127,7 @@ QuantisedTotals PackedSample::store_gradients(const DrawnBlock& drawn, uint64_t 
   };
   uint32_t *rows = rows_.data() + place, weights[kBlockRows];
   if (complete_ || layout_ != Layout::kInPlace) {
-    std::iota(rows, rows + drawn.size, place);
+    if (place + drawn.size > numbered_) std::iota(rows, rows + drawn.size, place);
     return quantise(pairs_.data() + place, complete_ ? weights : weights_.data() + place);
   }
   Pair pairs[kBlockRows];
@@ -157,19 +164,21 @@ bool PackedSample::pack(const BinTable& table, const RowSample& sample, const st
   gradient_scale_ = scale_for(sample.gradient_mass());
   hessian_scale_ = scale_for(sample.hessian_mass());
   choose_columns(table, features);
-  layout_ = choose_layout(table, sample, used_.size());
-  const bool in_place = layout_ == Layout::kInPlace;
-  in_place ? borrow_table(table, threads) : make_room_for_copies();
-  rows_.reserve(size_);
-  pairs_.reserve(in_place ? table.rows : size_);
-  if (!complete_) weights_.reserve(in_place ? table.rows : size_);
+  const bool whole = used_.size() == table.columns.size();
+  layout_ = choose_layout(static_cast<double>(size_) / table.rows, used_.size(), whole);
+  const bool in_place = layout_ == Layout::kInPlace, picked = layout_ == Layout::kPanelsOnly && whole;
+  if (in_place || picked) fill_table_panels(table, threads);
+  lay_out(table);
 
   const uint64_t rounding_key = derive_key(sample.key(), 1);
   std::vector<QuantisedTotals> blocks(ceil_div(table.rows, kBlockRows));
   sample.for_each_block(threads, [&](Block block, const DrawnBlock& drawn, int place) {
     blocks[block.index] = store_gradients(drawn, rounding_key, block.begin, place);
-    if (!in_place) copy_bins(table, block, sample.kept(block), drawn, place);
+    for (size_t p = 0; picked && p < panels_.size(); ++p)
+      kernels().pick_rows(table_panels_[p], block.begin, drawn, panels_[p], place);
+    if (!in_place && !picked) copy_bins(table, block, sample.kept(block), drawn, place);
   });
+  numbered_ = in_place && !complete_ ? 0 : std::max(numbered_, size_);
   total_ = weight_ = 0;
   int coarse = 0;
   double variance = 0;

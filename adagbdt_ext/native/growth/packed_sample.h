@@ -20,8 +20,9 @@ class PackedSample {
     kInPlace,
     // The drawn rows are numbered afresh and copied twice: into panels, and column by column.
     kPanelsAndColumns,
-    // The same without the columns, of which a tree on a wide table would use few. Partitioning reads the
-    // panels.
+    // The drawn rows are numbered afresh and copied into panels, which partitioning reads too. They are
+    // picked
+    // from the panels of the table if the tree has all columns.
     kPanelsOnly,
   };
 
@@ -54,9 +55,8 @@ class PackedSample {
 
  private:
   void choose_columns(const BinTable& table, const std::vector<int>& features);
-  void place_panels(Buffer<uint64_t>* memory, int rows);
-  void borrow_table(const BinTable& table, int threads);
-  void make_room_for_copies();
+  void fill_table_panels(const BinTable& table, int threads);
+  void lay_out(const BinTable& table);
   QuantisedTotals store_gradients(const DrawnBlock& drawn, uint64_t key, int first_row, int place);
   void copy_bins(const BinTable& table, Block block, const uint64_t* kept, const DrawnBlock& drawn,
                  int place);
@@ -66,9 +66,10 @@ class PackedSample {
   std::vector<UsedColumn> used_;
   std::vector<int> place_;
   std::vector<StridedColumn> data_;  // where partitioning reads each used column
+  int numbered_ = 0;                 // rows_ begins 0, 1, 2 and so on for this long
   Layout layout_ = Layout::kInPlace;
-  std::vector<Panel> panels_;
-  Buffer<uint64_t> table_panels_, copied_panels_;
+  std::vector<Panel> panels_, table_panels_;
+  Buffer<uint64_t> table_words_, copied_words_;
   std::vector<int> in_table_panels_;  // the columns that they hold
   Buffer<uint8_t> copied_columns_;
   Buffer<uint32_t> rows_, weights_;

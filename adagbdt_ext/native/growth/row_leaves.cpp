@@ -19,9 +19,8 @@ std::vector<OwnedRule> rules_of(const BinTable& table, const Shape& shape) {
 
 // Spreads over the steps the fetching of what the next run of rows will read. There are too many streams for
 // the hardware to follow.
-void plan_prefetches(const Gradients& gradients, std::vector<Step>* steps) {
+void plan_prefetches(std::vector<Step>* steps) {
   std::map<const void*, int> arrays;
-  if (gradients.g) arrays[gradients.g] = arrays[gradients.h] = sizeof(float);
   for (const Step& step : *steps) arrays[step.column.data] = step.column.wide ? 2 : 1;
   std::vector<std::pair<uintptr_t, int>> parts;
   for (const auto& [data, width] : arrays) {
@@ -54,10 +53,11 @@ void RowLeaves::reserve(int rows, int leaves) {
 // Calls fill(first_row, size) on each run of rows, and sums the run while its leaves are in cache.
 template <typename Fill>
 void RowLeaves::sum(int leaves, const Gradients& gradients, int threads, const Fill& fill) {
-  const int stripe = stripe_rows(rows_, leaves);
+  const int stripe = stripe_rows(rows_, leaves),
+            lanes = leaves <= 64 ? 8 : 4;  // within the first-level cache
   std::vector<std::vector<LeafSums>> stripes(ceil_div(rows_, stripe));
   const auto sum_stripe = [&](Block block, int) {
-    std::vector<LeafSums> lanes((leaves + 1) * kSumLanes);
+    std::vector<LeafLane> parts((leaves + 1) * lanes);
     for (int done = 0; done < block.size; done += kRouteRows) {
       const int row = block.begin + done, size = std::min(kRouteRows, block.size - done);
       fill(row, size);
@@ -67,10 +67,14 @@ void RowLeaves::sum(int leaves, const Gradients& gradients, int threads, const F
       if (gradients.bag)
         row_kernels().replace_unset(at(row), wide_, gradients.bag + row / 64, size, leaves, bagged);
       kernels().sum_leaves(gradients.bag ? bagged : at(row), gradients.bag || wide_, gradients.g + row,
-                           gradients.h + row, size, lanes.data());
+                           gradients.h + row, size, lanes, parts.data());
     }
     stripes[block.index].resize(leaves);
-    for (int i = 0; i < leaves * kSumLanes; ++i) stripes[block.index][i / kSumLanes] += lanes[i];
+    for (int leaf = 0, i = 0; leaf < leaves; ++leaf) {
+      for (; i < (leaf + 1) * lanes; ++i)
+        stripes[block.index][leaf] +=
+            {parts[i].gradient, parts[i].hessian, static_cast<int64_t>(parts[i].rows)};
+    }
   };
   for_blocks(threads, rows_, sum_stripe, stripe);
   sums_.assign(leaves, {});
@@ -87,7 +91,7 @@ std::vector<LeafSums> RowLeaves::route(const BinTable& table, const Shape& shape
   for (int i = 0; i < shape.size(); ++i)
     steps.push_back({rules[i].get(), table.columns[rules[i].get().column], shape[i].leaf, i + 1});
   plan_route(&steps);
-  plan_prefetches(gradients, &steps);
+  plan_prefetches(&steps);
   sum(shape.leaves(), gradients, threads,
       [&](int row, int size) { kernels().route(steps.data(), shape.size(), row, size, at(row), wide_); });
   return sums_;

@@ -62,9 +62,14 @@ struct PanelData {
 };
 static inline int words_per_row(int columns, bool wide) { return (columns * (wide ? 2 : 1) + 7) / 8; }
 
-struct alignas(32) LeafSums {
+struct LeafSums {
   double gradient = 0, hessian = 0;
   int64_t rows = 0;
+};
+
+// The same while it is summed: one vector, so that a row costs one add to memory.
+struct alignas(32) LeafLane {
+  double gradient = 0, hessian = 0, rows = 0, unused = 0;
 };
 
 struct Kernels {
@@ -76,6 +81,8 @@ struct Kernels {
                    const ColumnData* out);
   // `columns` start at first_row.
   void (*fill_panel)(const PanelData&, const ColumnData* columns, int first_row, int n);
+  // Copies the drawn rows of the block at `first_row` to the panel `to`, from its row `place` on.
+  void (*pick_rows)(const PanelData& from, int first_row, const DrawnBlock&, const PanelData& to, int place);
 
   // histogram.h
   void (*accumulate)(const PanelData&, const Pair* pairs, const uint32_t* rows, int any_n, Pair* histogram);
@@ -91,12 +98,11 @@ struct Kernels {
   void (*route)(const Step* steps, int count, int first_row, int n, void* leaves, bool wide);
   // The rows whose leaf has its bit set in `table`. May overrun `rows` by 16.
   int (*find_leaves)(const void* leaves, bool wide, const uint8_t* table, int n, int32_t* rows);
-  void (*sum_leaves)(const void* leaves, bool wide, const float* g, const float* h, int n, LeafSums* sums);
+  // Spreads each leaf over `lanes` sums, a power of two, so that runs of one leaf do not stall.
+  void (*sum_leaves)(const void* leaves, bool wide, const float* g, const float* h, int n, int lanes,
+                     LeafLane* sums);
   void (*add_scores)(const void* leaves, bool wide, const double* values, int n, double* score);
 };
-
-// `sum_leaves` spreads each leaf over this many accumulators, so that runs of one leaf do not stall.
-constexpr int kSumLanes = 4;
 
 inline const Kernels& kernels() { return chosen_table<Kernels>(); }
 

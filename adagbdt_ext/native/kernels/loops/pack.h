@@ -19,21 +19,26 @@ inline int32_t round_randomly(float value, uint32_t sixteen_bits) {
 QuantisedTotals quantise(const DrawnBlock& block, float gradient_scale, float hessian_scale, uint64_t key,
                          int first_row, Pair* __restrict pairs, uint32_t* __restrict weights) {
   constexpr float kFewSteps = 4;
-  const int n = block.size;
+  constexpr int kRun = 256;  // rows between asking for the memory that other cores last read, and writing it
   Pair sum = 0;
   int64_t weight = 0;
   int coarse = 0;
   float variance = 0;
+  for (int first = 0; first < block.size; first += kRun) {
+    const int end = lesser(first + kRun, block.size);
+    for (int i = first; i < end; i += 8) prefetch_to_write(pairs + i, kRun * sizeof *pairs);
+    for (int i = first; i < end; i += 16) prefetch_to_write(weights + i, kRun * sizeof *weights);
 #pragma omp simd reduction(+ : sum, weight, coarse, variance)
-  for (int i = 0; i < n; ++i) {
-    const uint32_t bits = ticket(key, first_row + block.offset[i]);
-    const float g = block.gradient[i] * gradient_scale, h = block.hessian[i] * hessian_scale;
-    const auto high = static_cast<uint32_t>(round_randomly(g, bits >> 16));
-    const auto low = static_cast<uint32_t>(round_randomly(h, bits & 0xffff));
-    sum += pairs[i] = Pair{high} << 32 | low;
-    variance += h * h * (1 - 1 / block.weight[i]);
-    coarse += ((g != 0) & (__builtin_fabsf(g) < kFewSteps)) | ((h != 0) & (h < kFewSteps));
-    weight += weights[i] = static_cast<int32_t>(lesser(block.weight[i] * kWeightUnit + 0.5f, 0x1p30f));
+    for (int i = first; i < end; ++i) {
+      const uint32_t bits = ticket(key, first_row + block.offset[i]);
+      const float g = block.gradient[i] * gradient_scale, h = block.hessian[i] * hessian_scale;
+      const auto high = static_cast<uint32_t>(round_randomly(g, bits >> 16));
+      const auto low = static_cast<uint32_t>(round_randomly(h, bits & 0xffff));
+      sum += pairs[i] = Pair{high} << 32 | low;
+      variance += h * h * (1 - 1 / block.weight[i]);
+      coarse += ((g != 0) & (__builtin_fabsf(g) < kFewSteps)) | ((h != 0) & (h < kFewSteps));
+      weight += weights[i] = static_cast<int32_t>(lesser(block.weight[i] * kWeightUnit + 0.5f, 0x1p30f));
+    }
   }
   return {sum, weight, coarse, variance};
 }
@@ -61,6 +66,7 @@ void compress(const ColumnData* columns, int count, const uint64_t* kept, int n,
       if constexpr (sizeof *values == 1) {
         for (; word < safe; ++word) {
           prefetch_beyond(values + 64 * word, kBlockRows);
+          prefetch_to_write(packed + places[word * kPerWord], block.size);  // where the next block goes
           for (size_t i = word * kPerWord, part = 0; part < kPerWord; ++part, ++i)
             choices[i].copy(values + i * ByteChoice::kRows, packed + places[i]);
         }
@@ -110,6 +116,25 @@ void fill_panel_of(const PanelData& panel, const ColumnData* columns, size_t fir
 void fill_panel(const PanelData& panel, const ColumnData* columns, int first_row, int n) {
   if (panel.wide) return fill_panel_of<uint16_t, kWidePanelColumns / 4>(panel, columns, first_row, n);
   fill_panel_of<uint8_t, kNarrowPanelColumns / 8>(panel, columns, first_row, n);
+}
+
+template <int kWords>
+void pick_rows_of(int words, const uint64_t* from, const DrawnBlock& block, uint64_t* to) {
+  if constexpr (kWords > 1) {
+    if (words < kWords) return pick_rows_of<kWords - 1>(words, from, block, to);
+  }
+  constexpr size_t kAhead = 4096;
+  for (int i = 0, size = block.size; i < size; ++i, to += kWords) {
+    prefetch_to_write(to, kAhead);
+    std::memcpy(to, from + block.offset[i] * kWords, kWords * sizeof *to);
+  }
+}
+
+void pick_rows(const PanelData& from, int first_row, const DrawnBlock& block, const PanelData& to,
+               int place) {
+  const size_t words = words_per_row(from.columns, from.wide);
+  pick_rows_of<kNarrowPanelColumns / 8>(words, from.words + first_row * words, block,
+                                        to.words + place * words);
 }
 
 }  // namespace

@@ -129,27 +129,34 @@ void route(const Step* steps, int count, int first_row, int n, void* leaves, boo
   route_to(steps, steps + count, first_row, n, static_cast<uint8_t*>(leaves));
 }
 
-void sum_leaves(const void* numbers, bool wide, const float* g, const float* h, int n, LeafSums* sums) {
-  using Two = double __attribute__((vector_size(16), may_alias));
-  constexpr int kRun = 256;
-  with_width(numbers, wide, [&](auto* leaves) {
-    for (int first = 0; first < n; first += kRun) {
-      const int size = lesser(kRun, n - first);
-      alignas(64) double pairs[2 * kRun];
-      uint32_t slots[kRun];
+void sum_leaves(const void* numbers, bool wide, const float* g, const float* h, int n, int lanes,
+                LeafLane* sums) {
+  using Two = Vector<double, 16>;
+  using Lane = Vector<double, sizeof(LeafLane)>;
+  constexpr int kRun = 256, kPerLine = 16;
+  alignas(64) double pairs[2 * kRun];
+  uint32_t slots[kRun];
+  const auto add_row = [&](int i) {
+    *reinterpret_cast<Lane*>(reinterpret_cast<char*>(sums) + slots[i]) +=
+        __builtin_shufflevector(load<Two>(pairs + 2 * i), Two{1, 1}, 0, 1, 2, 3);
+  };
+  for (int first = 0; first < n; first += kRun) {
+    const int size = lesser(kRun, n - first);
+    with_width(numbers, wide, [&](auto* leaves) {
       for (int i = 0; i < size; ++i) {
         pairs[2 * i] = g[first + i];
         pairs[2 * i + 1] = h[first + i];
-        slots[i] = (leaves[first + i] * kSumLanes + i % kSumLanes) * sizeof(LeafSums);
+        slots[i] = (leaves[first + i] * lanes + (i & (lanes - 1))) * static_cast<int>(sizeof(LeafLane));
       }
-#pragma GCC unroll 4
-      for (int i = 0; i < size; ++i) {
-        auto* sum = reinterpret_cast<LeafSums*>(reinterpret_cast<char*>(sums) + slots[i]);
-        *reinterpret_cast<Two*>(sum) += reinterpret_cast<const Two*>(pairs)[i];
-        ++sum->rows;
-      }
+    });
+    int done = 0;
+    for (; done + kPerLine <= size; done += kPerLine) {
+      prefetch_beyond(g + first + done, kRouteRows * sizeof *g);
+      prefetch_beyond(h + first + done, kRouteRows * sizeof *h);
+      for (int i = 0; i < kPerLine; ++i) add_row(done + i);
     }
-  });
+    for (; done < size; ++done) add_row(done);
+  }
 }
 
 void add_scores(const void* numbers, bool wide, const double* values, int n, double* __restrict score) {
