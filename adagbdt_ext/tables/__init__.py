@@ -1,5 +1,16 @@
-"""Hooks for the calls that read a table: binning and prediction."""
+"""Hooks for the calls that read a table: binning and prediction. See docs/tables.md."""
+
+from lightgbm import Booster, Dataset, engine
+
+from adagbdt_ext.tables import binning, folds, prediction
+from adagbdt_ext.wrapping import wrap
 
 
 def install() -> None:
-    """Both are still LightGBM's own."""
+    wrap(Booster, "__init__", binning.create_booster)
+    wrap(Dataset, "_lazy_init", binning.lazy_init)
+    wrap(Dataset, "_Dataset__init_from_np2d", binning.from_array)
+    wrap(Dataset, "_Dataset__init_from_narwhals", binning.from_narwhals)
+    wrap(Dataset, "subset", folds.subset)
+    wrap(engine, "_make_n_folds", folds.make_folds)
+    wrap(Booster, "predict", prediction.predict)

@@ -1,0 +1,75 @@
+#include "tables/binner.h"
+
+#include <climits>
+#include <cmath>
+
+namespace adagbdt {
+namespace {
+
+constexpr int kMostTabled = 1 << 18;
+
+// A float exceeds this just if it exceeds the edge.
+float round_down(double edge) {
+  const auto nearest = static_cast<float>(edge);
+  return nearest > edge ? std::nextafter(nearest, -INFINITY) : nearest;
+}
+
+}  // namespace
+
+Binner Binner::numeric(const Table& table, int column, std::vector<double> edges, int nan_code) {
+  Binner binner(table, column);
+  while (edges.size() >> binner.levels_) ++binner.levels_;
+  const int size = 1 << binner.levels_;
+  binner.nodes_.assign(size + kEdgeOverrun, INFINITY);
+  // Doubles are rounded like their edges. That keeps their order, but for ties, which bin_as settles.
+  const bool floats = table.fits_floats(column);
+  for (size_t rank = 1; rank <= edges.size(); ++rank) {
+    const double edge = edges[rank - 1];
+    binner.nodes_[(size + rank) >> (__builtin_ctz(rank) + 1)] = floats ? round_down(edge) : edge;
+  }
+  binner.edges_ = std::move(edges);
+  binner.nan_code_ = nan_code;
+  return binner;
+}
+
+Binner Binner::categorical(const Table& table, int column, const std::vector<int>& categories) {
+  Binner binner(table, column);
+  binner.code_of_.resize(1);
+  for (size_t i = 0; i < categories.size(); ++i) {
+    if (const size_t category = categories[i]; category < kMostTabled) {
+      binner.code_of_.resize(std::max(binner.code_of_.size(), category + 2));
+      binner.code_of_[category] = i + 1;
+    } else {
+      binner.large_codes_.emplace_back(category, i + 1);
+    }
+  }
+  std::sort(binner.large_codes_.begin(), binner.large_codes_.end());
+  return binner;
+}
+
+template <typename T>
+void Binner::bin_as(int first_row, int n, uint16_t* codes) const {
+  alignas(64) T buffer[kBlockRows];
+  const T* values = table_->read(column_, first_row, n, buffer);
+  if (code_of_.empty()) {
+    if (!value_kernels<T>().rank({nodes_.data(), levels_, nan_code_}, values, n, codes)) return;
+    for (int i = 0; i < n; ++i) {
+      if (codes[i] == kTied) codes[i] = edges_below(edges_, values[i]);
+    }
+    return;
+  }
+  value_kernels<T>().look_up(code_of_.data(), code_of_.size() - 1, values, n, codes);
+  if (large_codes_.empty()) return;
+  for (int i = 0; i < n; ++i) {
+    if (!(values[i] >= kMostTabled && values[i] < INT_MAX + 1.0)) continue;
+    const int category = static_cast<int>(values[i]);
+    const auto found = std::lower_bound(large_codes_.begin(), large_codes_.end(), std::pair(category, 0));
+    if (found != large_codes_.end() && found->first == category) codes[i] = found->second;
+  }
+}
+
+void Binner::bin(int first_row, int n, uint16_t* codes) const {
+  table_->fits_floats(column_) ? bin_as<float>(first_row, n, codes) : bin_as<double>(first_row, n, codes);
+}
+
+}  // namespace adagbdt

@@ -1,0 +1,39 @@
+// Turns one column's values into codes below kTied.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "tables/table.h"
+
+namespace adagbdt {
+
+class Binner {
+ public:
+  // A value's code is the number of `edges` below it. They ascend.
+  static Binner numeric(const Table& table, int column, std::vector<double> edges, int nan_code);
+  // A value whose whole part is categories[i] has code i + 1. All others have code 0.
+  static Binner categorical(const Table& table, int column, const std::vector<int>& categories);
+
+  // n is at most kBlockRows, and `codes` has room for that many.
+  void bin(int first_row, int n, uint16_t* codes) const;
+
+ private:
+  Binner(const Table& table, int column) : table_(&table), column_(column) {}
+  template <typename T>
+  void bin_as(int first_row, int n, uint16_t* codes) const;
+
+  const Table* table_;
+  int column_;
+  std::vector<double> edges_;
+  std::vector<float> nodes_;
+  int levels_ = 0, nan_code_ = 0;
+  std::vector<uint16_t> code_of_;                 // by category, and a last 0; empty if numeric
+  std::vector<std::pair<int, int>> large_codes_;  // ascending categories beyond that table, and their codes
+};
+
+inline int edges_below(const std::vector<double>& edges, double value) {
+  return std::lower_bound(edges.begin(), edges.end(), value) - edges.begin();
+}
+
+}  // namespace adagbdt

@@ -1,0 +1,62 @@
+#include "tables/sample.h"
+
+#include "support/parallel.h"
+
+namespace adagbdt {
+namespace {
+
+struct Scratch {
+  Buffer<double> kept;
+  Tally tally;
+};
+
+// Columns that share cache lines are read together, some rows at a time.
+template <typename T>
+void sample_panel(const Table& table, const std::vector<int>& rows, int first, int width, Scratch* scratch,
+                  const std::function<void(ColumnSample&)>& body) {
+  const int n = rows.size(), run = width > 1 ? 256 : kBlockRows;
+  T* const memory =
+      reinterpret_cast<T*>(scratch->kept.reserve(size_t{1} * width * n * sizeof(T) / sizeof(double) + 1));
+  const auto kept = [&](size_t k) { return memory + k * n; };
+  std::vector<RowSet> nonzero(width, {std::vector<uint64_t>(ceil_div(n, 64)), 0});
+  alignas(64) T buffer[kBlockRows];
+  for (int done = 0; done < n; done += run) {
+    const int size = std::min(run, n - done);
+    for (int k = 0; k < width; ++k) {
+      const T* values = table.gather(first + k, &rows[done], size, buffer);
+      RowSet& set = nonzero[k];
+      set.size += value_kernels<T>().sift(values, size, kNearZero, &set.bits[done / 64], kept(k) + set.size);
+    }
+  }
+  for (int k = 0; k < width; ++k) {
+    const T *begin = kept(k), *end = begin + nonzero[k].size;
+    scratch->tally.count(begin, nonzero[k].size);
+    ColumnSample sample{first + k, n, std::move(nonzero[k]), scratch->tally,
+                        [=] { return std::vector<double>(begin, end); }};
+    body(sample);
+  }
+}
+
+}  // namespace
+
+void for_column_samples(const Table& table, const std::vector<int>& rows, int threads,
+                        const std::function<void(ColumnSample&)>& body) {
+  constexpr int kWidestPanel = 16;
+  // Panels of one width, as many as give each thread the same number.
+  const int width =
+      table.by_rows() ? ceil_div(table.columns(), threads * ceil_div(table.columns(), threads * kWidestPanel))
+                      : 1;
+  std::vector<int> starts{0};
+  for (int column = 1; column < table.columns(); ++column) {
+    if (column - starts.back() == width || table.fits_floats(column) != table.fits_floats(column - 1))
+      starts.push_back(column);
+  }
+  starts.push_back(table.columns());
+  std::vector<Scratch> scratch(threads);
+  for_tasks(threads, starts.size() - 1, [&](int panel, int thread) {
+    const auto sample = table.fits_floats(starts[panel]) ? sample_panel<float> : sample_panel<double>;
+    sample(table, rows, starts[panel], starts[panel + 1] - starts[panel], &scratch[thread], body);
+  });
+}
+
+}  // namespace adagbdt

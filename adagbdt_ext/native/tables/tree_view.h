@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+
+namespace adagbdt {
+
+// The arrays of one LightGBM tree, by split. A child is a split's index, or ~leaf.
+struct TreeView {
+  enum Missing { kNone, kZero, kNan };  // which values follow `default_left`; otherwise NaN counts as 0
+
+  int leaves;
+  const int *left, *right, *column;
+  const double* threshold;  // values up to it go left. For categories, an index into `set_starts`
+  const int8_t* decision;
+  const int* set_starts;
+  const uint32_t* sets;  // a bit for each category that goes left
+  const double* leaf_value;
+
+  bool categorical(int split) const { return decision[split] & 1; }
+  bool default_left(int split) const { return decision[split] & 2; }
+  Missing missing(int split) const { return static_cast<Missing>(decision[split] >> 2 & 3); }
+
+  template <typename Body>
+  void for_left_categories(int split, const Body& body) const {
+    const int* starts = set_starts + static_cast<int>(threshold[split]);
+    for (int word = starts[0]; word < starts[1]; ++word) {
+      for (uint32_t bits = sets[word]; bits; bits &= bits - 1)
+        body(32 * (word - starts[0]) + __builtin_ctz(bits));
+    }
+  }
+};
+
+}  // namespace adagbdt

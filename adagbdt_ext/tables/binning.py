@@ -1,0 +1,96 @@
+"""Builds the Datasets of a script that chose adagbdt. They are ordinary ones, byte for byte LightGBM's."""
+
+import ctypes
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from lightgbm import Booster, Dataset, basic
+
+from adagbdt_ext import _native
+from adagbdt_ext.params import selects_adagbdt
+from adagbdt_ext.tables.layout import Categories, Table, categorical_columns, describe, describe_arrow
+
+# Those that were handed to `Booster(params, dataset)`, which does not pass its parameters on.
+_chosen: weakref.WeakSet[Dataset] = weakref.WeakSet()
+
+
+def is_ours(dataset: Dataset) -> bool:
+    return any(link in _chosen or selects_adagbdt(link.params or {}) for link in dataset.get_ref_chain())
+
+
+def create_booster(
+    stock: Callable[..., None],
+    self: Booster,
+    params: dict[str, Any] | None = None,
+    train_set: Dataset | None = None,
+    *args: Any,
+    **kwargs: Any,
+) -> None:
+    if isinstance(train_set, Dataset) and params and selects_adagbdt(params):
+        _chosen.add(train_set)
+    stock(self, params, train_set, *args, **kwargs)
+
+
+class _FrameAsArray(np.ndarray):
+    """An empty stand-in, which carries a DataFrame past LightGBM's conversion and on to `from_array`."""
+
+    frame: Any
+    table: Table
+    categories: Categories | None
+
+
+def lazy_init(stock: Callable[..., Dataset], self: Dataset, **given: Any) -> Dataset:
+    """Does for a DataFrame what `basic._data_from_pandas` does, but for copying it."""
+    frame, reference = given["data"], given["reference"]
+    # An initial model predicts from the converted frame.
+    if not isinstance(frame, basic.pd_DataFrame) or given["predictor"] is not None or not is_ours(self):
+        return stock(self, **given)
+    if reference is not None and reference._handle is None:  # its categories are not known yet
+        return stock(self, **given)
+    categories = (self if reference is None else reference).pandas_categorical
+    if (table := describe(frame, categories)) is None:
+        return stock(self, **given)
+    stand_in = _FrameAsArray((0, 0))
+    stand_in.frame, stand_in.table, stand_in.categories = frame, table, categories
+    columns, names = categorical_columns(frame), frame.columns.tolist()
+    if given["feature_name"] == "auto":
+        given["feature_name"] = [str(name) for name in names]
+    if given["categorical_feature"] == "auto" and reference is None:
+        given["categorical_feature"] = [names[at] for at, column in columns.items() if not column.ordered]
+    if categories is None:
+        stand_in.categories = [column.categories.tolist() for column in columns.values()]
+    return stock(self, **given | {"data": stand_in})
+
+
+def from_array(stock: Callable[..., Dataset], self: Dataset, *, mat: Any, **given: Any) -> Dataset:
+    if isinstance(mat, _FrameAsArray):
+        self.pandas_categorical = mat.categories
+        if build(self, mat.table, **given):
+            return self
+        mat = basic._data_from_pandas(mat.frame, "auto", "auto", mat.categories)[0]
+    elif is_ours(self) and build(self, describe(mat, None), **given):
+        return self
+    return stock(self, mat=mat, **given)
+
+
+def from_narwhals(stock: Callable[..., Dataset], self: Dataset, *, data: Any, **given: Any) -> Dataset:
+    if is_ours(self) and build(self, describe_arrow(data), **given):
+        return self
+    return stock(self, data=data, **given)
+
+
+def build(
+    dataset: Dataset, table: Table | None, params_str: str, ref_dataset: ctypes.c_void_p | None
+) -> bool:
+    """False if the table or the settings are left to LightGBM."""
+    if table is None:
+        return False
+    handle = ctypes.c_void_p()
+    _native.call(
+        "bin_table", ctypes.byref(table.source), params_str.encode(), ref_dataset, ctypes.byref(handle)
+    )
+    if handle:
+        dataset._handle = handle
+    return bool(handle)

@@ -1,0 +1,34 @@
+"""Keeps the row numbers of subsets in arrays. LightGBM sorts them one Python object at a time, twice."""
+
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+from lightgbm import Dataset
+
+from adagbdt_ext.params import selects_adagbdt
+from adagbdt_ext.tables.binning import is_ours
+
+
+def _in_order(rows: Any) -> Any:
+    if isinstance(rows, np.ndarray) and rows.ndim == 1 and rows.dtype.kind in "iu":
+        return np.sort(rows) if (rows[1:] < rows[:-1]).any() else rows.copy()
+    return sorted(rows)
+
+
+def subset(
+    stock: Callable[..., Dataset], self: Dataset, used_indices: Any, params: dict[str, Any] | None = None
+) -> Dataset:
+    if not is_ours(self):
+        return stock(self, used_indices, params)
+    part = stock(self, [], params)
+    part.used_indices = _in_order(used_indices)
+    return part
+
+
+def make_folds(stock: Any, **given: Any) -> Any:
+    """Runs LightGBM's own `_make_n_folds`, with another meaning for `sorted`."""
+    if selects_adagbdt(given["params"]):
+        stock = FunctionType(stock.__code__, stock.__globals__ | {"sorted": _in_order})
+    return stock(**given)

@@ -1,0 +1,71 @@
+"""`Booster.predict` for boosters that were trained with adagbdt."""
+
+import ctypes
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from lightgbm import Booster, basic
+from numpy.typing import NDArray
+
+from adagbdt_ext import _native, records
+from adagbdt_ext.params import selects_adagbdt
+from adagbdt_ext.tables.layout import Table, describe
+
+# In the order of the enum in native/seam/prediction_api.cpp.
+WAYS = ("declined", "walked", "routed")
+
+
+def predict(
+    stock: Callable[..., Any],
+    self: Booster,
+    data: Any,
+    start_iteration: int = 0,
+    num_iteration: int | None = None,
+    raw_score: bool = False,
+    pred_leaf: bool = False,
+    pred_contrib: bool = False,
+    data_has_header: bool = False,
+    validate_features: bool = False,
+    **params: Any,
+) -> Any:
+    if (
+        not pred_contrib
+        and _is_ours(self, params)
+        and not (validate_features and _names_differ(self, data))
+        and (table := describe(data, self.pandas_categorical))
+    ):
+        iterations = num_iteration
+        if iterations is None:
+            iterations = self.best_iteration if start_iteration <= 0 else -1
+        output = basic._C_API_PREDICT_RAW_SCORE if raw_score else basic._C_API_PREDICT_NORMAL
+        output = basic._C_API_PREDICT_LEAF_INDEX if pred_leaf else output
+        spelled = basic._param_dict_to_str(params) if params else ""
+        way, result = run(self._handle, table, spelled, start_iteration, iterations, output)
+        if way != "declined":
+            return result
+    options = (raw_score, pred_leaf, pred_contrib, data_has_header, validate_features)
+    return stock(self, data, start_iteration, num_iteration, *options, **params)
+
+
+def _is_ours(booster: Booster, params: dict[str, Any]) -> bool:
+    return records._ATTRIBUTE in vars(booster) or selects_adagbdt(params) or selects_adagbdt(booster.params)
+
+
+def _names_differ(booster: Booster, data: Any) -> bool:
+    return isinstance(data, basic.pd_DataFrame) and list(map(str, data.columns)) != booster.feature_name()
+
+
+def run(
+    handle: ctypes.c_void_p, table: Table, params: str, start: int, iterations: int, output: int
+) -> tuple[str, NDArray[Any]]:
+    """The way that was taken, and unless that is "declined", the predictions in LightGBM's shape."""
+    span = ctypes.c_int(start), ctypes.c_int(iterations)
+    count, way = ctypes.c_int64(), ctypes.c_int()
+    basic._safe_call(basic._LIB.LGBM_BoosterCalcNumPredict(handle, 1, output, *span, ctypes.byref(count)))
+    rows, width, leaves = table.source.rows, count.value, output == basic._C_API_PREDICT_LEAF_INDEX
+    result = np.empty((rows, width) if leaves or width > 1 else rows, np.int32 if leaves else np.float64)
+    if width > 0:
+        source, out = ctypes.byref(table.source), ctypes.c_void_p(result.ctypes.data)
+        _native.call("predict", handle, source, params.encode(), *span, output, width, out, ctypes.byref(way))
+    return WAYS[way.value], result

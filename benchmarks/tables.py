@@ -1,0 +1,129 @@
+"""Wall time of binning and prediction for each form of table, adagbdt beside gbdt, on simulated data."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import lightgbm as lgb
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import typer
+from numpy.typing import NDArray
+
+import adagbdt_ext
+
+Array = NDArray[Any]
+COLUMNS, WIDE_COLUMNS = 28, 784
+
+
+def frame_with_categories(x: Array) -> pd.DataFrame:
+    """Four categorical columns of 10 to 300 levels, four nullable ones, and floats."""
+    frame = pd.DataFrame(x.astype(np.float64)).add_prefix("x")
+    for place, levels in enumerate((10, 30, 100, 300)):
+        codes = (np.abs(x[:, place]) * levels / 3).astype(int) % levels
+        frame[f"x{place}"] = pd.Categorical.from_codes(codes, pd.Index([f"level {i}" for i in range(levels)]))
+    for name in ("x4", "x5", "x6", "x7"):
+        frame[name] = (frame[name] * 100).round().astype("Int64").mask(frame[name] > 1.5)
+    return frame
+
+
+def arrow_table(x: Array) -> pa.Table:
+    return pa.table({f"x{place}": column for place, column in enumerate(x.T)})
+
+
+FORMS: dict[str, Callable[[Array], Any]] = {
+    "NumPy float32, by rows": lambda x: x,
+    "NumPy float64, by rows": lambda x: x.astype(np.float64),
+    "NumPy float32, by columns": np.asfortranarray,
+    "NumPy float64, by columns": lambda x: np.asfortranarray(x, np.float64),
+    "NumPy int32, by rows": lambda x: (x * 100).astype(np.int32),
+    "pandas, categories and nullable": frame_with_categories,
+    "Arrow float32": arrow_table,
+    "polars float32": lambda x: pl.from_arrow(arrow_table(x)),
+}
+
+
+def simulate(rows: int, columns: int) -> tuple[Array, Array]:
+    rng = np.random.default_rng(0)
+    x = rng.standard_normal((rows, columns), np.float32)
+    return x, np.sin(2 * x[:, :COLUMNS]).sum(axis=1) + x[:, 0] * x[:, 9] + rng.normal(size=rows) > 0
+
+
+def seconds(call: Callable[[str], object], kind: str) -> float:
+    """The median of as many runs as fit in 0.15 s."""
+    times: list[float] = []
+    while sum(times) < 0.15:
+        start = time.perf_counter()
+        call(kind)
+        times.append(time.perf_counter() - start)
+    return float(np.median(times))
+
+
+def compare(name: str, rows: int, call: Callable[[str], object]) -> None:
+    stock, ours = (1000 * seconds(call, kind) for kind in ("gbdt", "adagbdt"))
+    print(f"| {name} | {rows:,} | {stock:.3f} | {ours:.3f} | {stock / ours:.1f}x |", flush=True)
+
+
+def heading(subject: str) -> None:
+    print(f"\n| {subject} | simulated rows | gbdt ms | adagbdt ms | speed-up |\n|---|--:|--:|--:|--:|")
+
+
+def time_binning(name: str, table: Any, y: Array, params: dict[str, Any], parts: bool = False) -> None:
+    def build(kind: str) -> lgb.Dataset:
+        return lgb.Dataset(table, y, params=params | {"boosting": kind}).construct()
+
+    compare(name, len(y), build)
+    if parts:
+        whole = {kind: build(kind) for kind in ("gbdt", "adagbdt")}
+        fold: Any = np.flatnonzero(np.arange(len(y)) % 5)
+        compare("validation set of it", len(y), lambda kind: whole[kind].create_valid(table, y).construct())
+        compare("fold of it", len(fold), lambda kind: whole[kind].subset(fold).construct())
+
+
+def time_prediction(name: str, table: Any, y: Array, params: dict[str, Any], sizes: list[int]) -> None:
+    """One model on both sides: loaded from its text, it is predicted by LightGBM."""
+    most = 50_000
+    ours = lgb.train(
+        params | {"boosting": "adagbdt", "sample_size": 1.0}, lgb.Dataset(table[:most], y[:most])
+    )
+    models = {"adagbdt": ours, "gbdt": lgb.Booster(model_str=ours.model_to_string())}
+
+    def time_on(rows: Any) -> None:
+        compare(name, len(rows), lambda kind: models[kind].predict(rows, num_threads=params["num_threads"]))
+
+    for size in sizes:
+        time_on(table[:size])
+
+
+def main(large: int = 1_000_000, threads: int = 2, binning: bool = True, prediction: bool = True) -> None:
+    """Print two Markdown tables. Unless a row says otherwise: 28 columns, 100 rounds, 31 leaves."""
+    adagbdt_ext.register()
+    params = {"objective": "binary", "verbose": -1, "num_threads": threads}
+    x, y = simulate(large, COLUMNS)
+    wide, wide_y = simulate(large // 20, WIDE_COLUMNS)
+    wide = (wide * 80).clip(0, 255).astype(np.uint8)
+    wide_name = f"NumPy uint8, {WIDE_COLUMNS} columns"
+    if binning:
+        heading("building a `Dataset`")
+        for index, (name, form) in enumerate(FORMS.items()):
+            for rows in (1000, large // 20, large):
+                time_binning(name, form(x[:rows]), y[:rows], params, parts=index == 0 and rows == large)
+        time_binning(wide_name, wide, wide_y, params)
+    if prediction:
+        heading("`predict`")
+        sizes = [1, 1000, 10_000, large // 5]
+        for name, form in FORMS.items():
+            time_prediction(name, form(x[: sizes[-1]]), y, params, sizes)
+        time_prediction(wide_name, wide[:10_000], wide_y[:10_000], params, sizes[:3])
+        for leaves in (255, 1023):
+            time_prediction(f"{leaves:,} leaves", x, y, params | {"num_leaves": leaves}, sizes)
+        classes = np.digitize(x[:, 0] + x[:, 1], np.linspace(-2, 2, 9))
+        time_prediction(
+            "10 classes", x, classes, params | {"objective": "multiclass", "num_class": 10}, sizes[:3]
+        )
+
+
+if __name__ == "__main__":
+    typer.run(main)
