@@ -36,11 +36,12 @@ SplitSearch::SplitSearch(const SearchContext& context, Pair total, double rows, 
   // The best splits often lie right at the minimum, and one whose real rows miss it is pruned. Keeping clear
   // of it would bar the splits that isolate a small group, so a split counts by its chance to stand. That
   // rises with the sample's margin, from one standard error short to two clear: the search favours lucky
-  // sides. Where its weights were summed, a node's own are the better guide: rows that fit badly are drawn
-  // more often.
-  const double noise = context.counts_matter() ? hessian_per_row * (rows / std::max(1, size) - 1)
-                                               : context.sample.hessian_noise();
-  const double deviation = std::sqrt(needed * std::max(0.0, noise));
+  // sides. Rows that fit badly are drawn more often, so a node of them has less noise than the sample as a
+  // whole. Its own weights tell, if they were summed.
+  double noise = context.sample.hessian_noise();
+  if (context.counts_matter())
+    noise = std::clamp(hessian_per_row * (rows / std::max(1, size) - 1), 0.0, noise);
+  const double deviation = std::sqrt(needed * noise);
   const double least = std::ceil(std::max(1.0, needed - deviation));
   const double safe = std::ceil(std::min<double>(needed + 2 * deviation, INT32_MAX));
   possible_ = 2 * least <= hessian && (settings.max_depth <= 0 || position.depth < settings.max_depth);

@@ -44,7 +44,8 @@ double tolerated_variance(const Options& options, const Outlook& outlook, int le
   // Noise wastes a share of each tree, as if there had been fewer rounds. That matters little on a flat
   // learning curve and much on a steep one, so the allowance shrinks with the slope of log loss against log
   // rounds. (sum |g|)^2 / H is near the loss itself, for squared error and for log loss alike.
-  constexpr double kFlatSlope = 0.04, kNoiseFreeSlope = 1;
+  // The loss then lags by at most gain_error times the flat slope, and in practice by about a third of that.
+  constexpr double kFlatSlope = 0.02, kNoiseFreeSlope = 1;
   const double loss = outlook.absolute_gradient * outlook.absolute_gradient / outlook.hessian;
   const double slope = progress * outlook.gain / loss;
   if (!(slope < kNoiseFreeSlope)) return 0;
