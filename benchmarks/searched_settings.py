@@ -57,7 +57,7 @@ def draw(rng: np.random.Generator) -> dict[str, Any]:
 def held_out_loss(
     params: dict[str, Any], data: lgb.Dataset, x: np.ndarray, y: np.ndarray, rounds: int
 ) -> float:
-    raw = lgb.train(params, data, rounds).predict(x, raw_score=True)
+    raw = np.asarray(lgb.train(params, data, rounds).predict(x, raw_score=True))
     if params["objective"] == "l2":
         return float(np.sqrt(np.mean((raw - y) ** 2)))
     if raw.ndim == 1:

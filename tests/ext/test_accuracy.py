@@ -80,7 +80,7 @@ def test_two_weak_features_meet_beside_a_strong_one(sampler):
         return x, 8 * x[:, 2] + 3 * (x[:, 0] + 0.3) * x[:, 4] + rng.normal(size=len(x))
 
     ours = DEFAULT_RULE | {"feature_sampling": sampler}
-    ratio, booster = compare(twice(rows), {"feature_fraction": 0.4, "num_leaves": 8}, 400, ours=ours)
+    ratio, booster = compare(twice(rows), {"feature_fraction": 0.4, "num_leaves": 8}, 400, 4, ours)
     assert ratio < 1.02
     assert any({0, 4} == set(offered) for offered in history(booster)["feature_indices"][100:])
 
