@@ -102,7 +102,9 @@ def compare(
 def console() -> "Console":
     from rich.console import Console
 
-    return Console(highlight=False, markup=False, emoji=False, width=None if sys.stdout.isatty() else 120)
+    # Logs and notebooks get plain lines: a live bar would need widgets there.
+    lines: dict[str, Any] = {} if sys.stdout.isatty() else {"width": 120, "force_terminal": False}
+    return Console(highlight=False, markup=False, emoji=False, force_jupyter=False, **lines)
 
 
 def _source(data: Any, options: dict[str, Any]) -> dict[str, Any]:

@@ -55,8 +55,7 @@ def rebuild_report(path: Path, console: Console) -> Report:
 
 def _publish(folder: Folder, console: Console) -> Report:
     report = write_report(folder)
-    if not console.is_jupyter:  # a notebook shows the whole report
-        show_report(console, report, folder.path)
+    show_report(console, report, folder.path)
     return report
 
 

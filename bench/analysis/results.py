@@ -196,7 +196,7 @@ class Comparison:
 
     @property
     def has_target(self) -> bool:
-        return self.inputs.measure == "target" or any(entry.runs for entry in self.entries)
+        return self.inputs.measure == "target" or bool(self.baseline.runs)
 
     @cached_property
     def ranking(self) -> list[Entry]:

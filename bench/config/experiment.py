@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from typing import Any, get_origin
@@ -14,7 +14,7 @@ from bench.config.source import read_yaml
 from bench.config.sweeps import check_trial_count, label, sweep
 from bench.data.spec import DataSpec
 from bench.errors import BenchError, near_miss
-from bench.methods.catalog import BASELINE, look_up
+from bench.methods.catalog import ADAGBDT, BASELINE, look_up
 
 _DATASET_LISTS = {"methods", "seeds", "metric"} | {
     key for key, field in DataSpec.model_fields.items() if get_origin(field.annotation) is tuple
@@ -119,7 +119,7 @@ def _cases(config: ConfigFile, directory: Path, seeds: list[int] | None) -> Iter
                     choice=data_choice | tree_choice | ({"threads": threads} if config.threads[1:] else {}),
                     threads=threads or start.threads,
                     seeds=[(start.first_seed + n) % 2**31 for n in seeds or entry.seeds or config.seeds],
-                    methods=methods,
+                    methods=[_with_sampler(method, start.sampler) for method in methods],
                     job=_with_class_weights(start.job, methods[0]),
                     suite=entry.suite,
                 )
@@ -132,6 +132,10 @@ def _check_track(config: ConfigFile, job: Job, where: str) -> None:
         raise BenchError(
             f"{where}: validation and early stopping belong to the job. Remove `measure: target`."
         )
+
+
+def _with_sampler(method: Method, settings: dict[str, Any]) -> Method:
+    return replace(method, params=settings | method.params) if method.learner == ADAGBDT else method
 
 
 def _with_class_weights(job: Job, baseline: Method) -> Job:

@@ -8,7 +8,7 @@ import joblib
 from pydantic import Field, JsonValue, NonNegativeFloat
 
 from bench.config.objectives import METRICS, OBJECTIVES, TASKS, main_name
-from bench.config.params import listed, read_params
+from bench.config.params import listed, read_params, sampler_names
 from bench.config.schema import JobKeys, Tree, validate
 from bench.data.spec import DataSpec, Strict
 from bench.errors import BenchError
@@ -16,7 +16,16 @@ from bench.errors import BenchError
 DEFAULT_VALIDATION = 0.2
 # Where a bare `tree` differs from LightGBM. A parameter set means what it means there.
 LIGHTGBM_DEFAULTS = {"min_data_in_leaf": 20, "min_sum_hessian_in_leaf": 0.001}
-NO_EFFECT = ("num_class", "verbosity", "importance_type", "silent")
+NO_EFFECT = (
+    *("num_class", "verbosity", "importance_type", "silent"),
+    *(
+        "num_machines",
+        "machines",
+        "machine_list_filename",
+        "local_listen_port",
+        "time_out",
+    ),  # trials are local
+)
 NO_METRIC = ("", "none", "null", "na", "custom")
 
 
@@ -45,6 +54,7 @@ class Baseline:
 
     job: Job
     tree: dict[str, Any]
+    sampler: dict[str, Any]  # AdaGBDT's own settings, which only its methods get
     categorical: tuple[str, ...]
     first_seed: int
     threads: int | None
@@ -89,6 +99,7 @@ def baseline(shared: JobKeys, own: JobKeys, directory: Path, where: str) -> Base
     if keys["folds"] and keys["validation"]:
         raise BenchError(f"{where}: `folds` validates on each fold in turn. Remove `validation`.")
     categorical = _categorical(params.pop("categorical_feature", []))
+    sampler = {name: params.pop(name) for name in (sampler_names() if params else ()) if name in params}
     job = {
         "objective": objective,
         "class_weight": params.pop("class_weight", None),
@@ -99,7 +110,9 @@ def baseline(shared: JobKeys, own: JobKeys, directory: Path, where: str) -> Base
         "folds": keys["folds"],
     }
     threads = min(counts.num_threads, joblib.cpu_count())  # the set may come from a larger machine
-    return Baseline(validate(Job, job), tree, categorical, counts.seed, threads if threads > 0 else None)
+    return Baseline(
+        validate(Job, job), tree, sampler, categorical, counts.seed, threads if threads > 0 else None
+    )
 
 
 def _metrics(given: Any) -> tuple[list[str], list[int]]:

@@ -19,12 +19,20 @@ def spellings() -> dict[str, str]:
     return {spelling: name for name in names for spelling in (name, *_ConfigAliases.get_sorted(name))}
 
 
+def sampler_names() -> list[str]:
+    from adagbdt_ext.params import (
+        DEFAULTS,
+    )  # only where the config is read: rivals' trials import this module
+
+    return list(DEFAULTS)
+
+
 def read_params(source: dict[str, Any] | Path | None, directory: Path, where: str) -> dict[str, Any]:
     """The settings under their main names. None stands for the default, as in LightGBM."""
     if source is None:
         return {}
     given = _read_file(directory / source.expanduser()) if isinstance(source, Path) else source
-    names = spellings() | {name: name for name in ESTIMATOR_ONLY}
+    names = spellings() | {name: name for name in (*ESTIMATOR_ONLY, *sampler_names())}
     for key in given:
         if key not in names:
             raise BenchError(f"{where}.{key}: LightGBM has no such parameter.{near_miss(str(key), names)}")

@@ -113,6 +113,8 @@ class XGBoost(Learner):
         }
         if tree.min_data_in_leaf:
             self.notes.append(f"{name} has no minimum number of rows per leaf.")
+        if setup.data.categorical:
+            self.notes.append(f"{name} lacks LightGBM's guards against rare categories, such as cat_smooth.")
         if "subsample" in params and "subsample" in own:
             self._note_replaced(["bagging_fraction"])
         if own.get("tree_method") == "exact":

@@ -79,7 +79,10 @@ def _job_conclusion(comparison: Comparison) -> str:
         if close := [entry.method for entry in others if verdict(winner.job_speedup(entry)) != FASTER]:
             text += f" There is no clear difference between it and {names(close)}."
     if worse := [entry for entry in comparison.entries if comparison.job_verdict(entry) == HIGHER_LOSS]:
-        losses = (f"{entry.method} ({change(entry.loss_ratio(baseline))})" for entry in worse)
+        losses = (
+            f"{e.method} ({change(e.loss_ratio(baseline))}, in {number(e.job_time().median)} s)"
+            for e in worse
+        )
         text += f" Left out for a loss more than 1% above gbdt's: {names(losses)}."
     return text
 

@@ -102,7 +102,7 @@ def time_to_target(axes: Axes, panel: Panel) -> None:
     longest = 0.0
     for place, entry in enumerate(entries):
         time, end = entry.time(), 0.0
-        text = comparison.verdict(entry) or entry.status.replace("_", " ")
+        text = comparison.verdict(entry) or ("not measured" if entry.jobs else entry.status.replace("_", " "))
         if entry.reached:
             end = time.high if math.isfinite(time.high) else time.median
             axes.barh(place, time.median, height=0.7, color=panel.by_method[entry.method].color)

@@ -76,7 +76,7 @@ def draw_plots(results: Results, summary: pd.DataFrame) -> list[Plot]:
     cut = f" Only the first {MAX_DATASETS} data sets are drawn." if len(shown) < len(datasets) else ""
 
     jobs = [panel for panel in shown if any(entry.jobs for entry in panel.comparison.entries)]
-    curves = [panel for panel in shown if panel.curves()]
+    curves = [panel for panel in shown if panel.comparison.has_target and panel.curves()]
 
     def each(draw: Callable[..., None], among: list[Panel]) -> list[Drawing]:
         return [(_title(panel), partial(draw, panel=panel)) for panel in among]

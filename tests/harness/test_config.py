@@ -162,6 +162,11 @@ def test_keys_win_over_parameters_and_a_data_set_over_the_config():
     assert [case.methods[0].tree.learning_rate for case in (first, second)] == [0.5, 0.2]
 
 
+def test_only_adagbdt_gets_its_own_settings_from_a_parameter_set():
+    (case,) = cases("datasets: [flights]\nparams: {boosting: adagbdt, gain_error: 0.1}")
+    assert [case.job.params, *(method.params for method in case.methods)] == [{}, {}, {"gain_error": 0.1}]
+
+
 def test_the_baselines_class_weights_are_everyones():
     (case,) = cases("datasets: [flights]\nmethods: [{method: gbdt, params: {scale_pos_weight: 3}}, goss]")
     assert case.job.params == {"scale_pos_weight": 3}

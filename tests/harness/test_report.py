@@ -121,7 +121,7 @@ def test_a_report_of_jobs_leads_with_the_wait_and_the_users_metric():
     assert report.conclusions == [
         "On d, adagbdt finished the whole job in 3.00 s against gbdt's 9.00 s, a speed-up of 3.00x (2.25 to "
         "4.00). Its AUC is 0.80000 against gbdt's 0.80000. Its loss differs from gbdt's by +0.00%. "
-        "Left out for a loss more than 1% above gbdt's: sloppy (+1.50%)."
+        "Left out for a loss more than 1% above gbdt's: sloppy (+1.50%, in 1.00 s)."
     ]
     ours = report.summary.iloc[-1]
     assert (ours["job_fastest_peer"], ours["job_speedup_vs_peer"]) == ("quantized", pytest.approx(2))
