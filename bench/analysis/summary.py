@@ -6,7 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from bench.analysis.results import Comparison, Entry, Results
+from bench.analysis.entry import Entry
+from bench.analysis.results import Comparison, Results
 from bench.analysis.statistics import NEVER, Estimate, mean_interval, median_of
 from bench.records.schema import Measurement, Run
 

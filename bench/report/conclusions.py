@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from bench.analysis.results import LOSS_MARGIN, Comparison, Entry, Results
+from bench.analysis.entry import Entry
+from bench.analysis.results import LOSS_MARGIN, Comparison, Results
 from bench.analysis.statistics import CLEAR_MARGIN, FASTER, HIGHER_LOSS, NEVER, verdict
 from bench.report.tables import metric_title
 from bench.report.text import change, names, number, ratio, ratio_with_interval

@@ -10,7 +10,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from bench.analysis.results import Comparison, Entry
+from bench.analysis.entry import Entry
+from bench.analysis.results import Comparison
 from bench.analysis.summary import STAGES
 from bench.config.sweeps import label
 from bench.report.styles import STAGE_LOOKS, Style
