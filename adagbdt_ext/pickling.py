@@ -29,6 +29,8 @@ _CARRIER, _REFUSAL = "train", f" boosting={NAME}"
 def install() -> None:
     for owner in (LGBMModel, dask.DaskLGBMClassifier, dask.DaskLGBMRegressor, dask.DaskLGBMRanker):
         wrap(owner, "__getstate__", _estimator_state)
+        # Dask's estimators are copied through their state, which leaves out the client.
+        owner.__copy__ = _copy if owner is LGBMModel else None  # type: ignore[union-attr]
     wrap(LGBMModel, "__reduce_ex__", _reduce_estimator)
     wrap(LGBMModel, "__setstate__", _load_estimator)
     wrap(LGBMModel, "get_params", _get_params)
@@ -98,6 +100,13 @@ def _load_estimator(stock: Callable[..., None], self: LGBMModel, state: State) -
 
         self.__class__ = getattr(estimators, state[_CLASS])
     _restore_settings(self)
+
+
+def _copy(self: LGBMModel) -> LGBMModel:
+    """Every prediction copies the estimator a few times, which need not go through the hooks above."""
+    copy = object.__new__(type(self))
+    copy.__dict__.update(vars(self))
+    return copy
 
 
 def _get_params(stock: Callable[..., State], self: LGBMModel, deep: bool = True) -> State:

@@ -11,7 +11,7 @@ struct LogisticLoss {
 };
 
 struct RegressionLoss {
-  enum Kind { kL2, kL1, kQuantile, kPoisson, kGamma, kTweedie, kCrossEntropy } kind;
+  enum Kind { kL2, kL1, kQuantile, kMape, kPoisson, kGamma, kTweedie, kCrossEntropy } kind;
   double parameter = 0;  // the quantile, the factor on Poisson's hessian, or Tweedie's power
 };
 

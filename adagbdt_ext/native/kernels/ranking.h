@@ -23,6 +23,8 @@ struct RankingKernels {
   void (*order)(const double* score, int n, int* rows);
   // Lambdarank's gradients before scaling. Returns the sum of the pairs' pulls.
   float (*pull_pairs)(const RankedRows&);
+  // For two rows or more, of any number. `room` has 3n places, and the first n hold random numbers.
+  void (*xendcg)(const double* score, const float* label, int n, double* room, float* g, float* h);
 };
 
 inline const RankingKernels& ranking_kernels() { return chosen_table<RankingKernels>(); }

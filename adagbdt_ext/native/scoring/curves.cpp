@@ -1,93 +1,99 @@
 #include "scoring/curves.h"
 
-#include <cfloat>
 #include <cmath>
 
 namespace adagbdt {
 namespace {
 
-// The weighted mean of what value_at(scores, n, out) gives each row.
-template <typename Body>
-double mean_over(const Scores& rows, int threads, const Body& value_at) {
-  constexpr int kRun = kBlockRows / 4;  // a class may have few rows to share out
-  std::vector<std::pair<double, double>> sums(ceil_div(rows.size, kRun));
-  const auto add_up = [&](Block block, int) {
-    double values[kRun], sum = 0, total = 0;
-    value_at(rows.value + block.begin, block.size, values);
-#pragma omp simd reduction(+ : sum, total)
-    for (int i = 0; i < block.size; ++i) {
-      const double weight = rows.weight ? rows.weight[block.begin + i] : 1;
-      sum += weight * values[i];
-      total += weight;
+// A block's rows of one class.
+struct ClassRows {
+  ClassRows(bool positive, const Targets& targets, const double* score, Block block) {
+    const float *label = targets.label, *weights = targets.weight;
+    int count = 0;
+    for (int row = block.begin; row < block.begin + block.size; ++row) {
+      value[count] = score[row];
+      if (weights) weight[count] = weights[row];
+      count += (label[row] > 0) == positive;
     }
-    sums[block.index] = {sum, total};
-  };
-  for_blocks(threads, rows.size, add_up, kRun);
+    size = count;
+  }
+
+  double value[kBlockRows];
+  float weight[kBlockRows];
+  int size;
+};
+
+// The weighted mean, over one class, of what value_at(scores, n, out) gives each row.
+template <typename Body>
+double class_mean(bool positive, const Targets& targets, const double* score, int threads, const Body& value_at) {
+  std::vector<std::pair<double, double>> sums(ceil_div(targets.rows, kBlockRows));
+  for_blocks(threads, targets.rows, [&](Block block, int) {
+    const ClassRows rows(positive, targets, score, block);
+    double values[kBlockRows], total = rows.size;
+    value_at(rows.value, rows.size, values);
+    if (targets.weight) {
+      for (int i = 0; i < rows.size; ++i) values[i] *= rows.weight[i];
+      total = std::reduce(rows.weight, rows.weight + rows.size, 0.0, std::plus<double>());
+    }
+    sums[block.index] = {std::reduce(values, values + rows.size), total};
+  });
   double sum = 0, total = 0;
   for (const auto& part : sums) sum += part.first, total += part.second;
   return total > 0 ? sum / total : NAN;
 }
 
-std::optional<double> if_finite(double value) {
-  return std::isfinite(value) ? std::optional(value) : std::nullopt;
-}
+std::optional<double> if_finite(double value) { return std::isfinite(value) ? std::optional(value) : std::nullopt; }
 
 }  // namespace
 
-bool Curves::separate(const Targets& targets, const double* score, int threads) {
-  const auto [label, weight, rows] = targets;
-  std::vector<int> positives_before(ceil_div(rows, kBlockRows) + 1);
-  for_blocks(threads, rows, [&, label = label](Block block, int) {
-    int count = 0;
-    for (int row = block.begin; row < block.begin + block.size; ++row) count += label[row] > 0;
-    positives_before[block.index + 1] = count;
+// False unless both classes occur and all scores are finite.
+bool Curves::count_classes(const Targets& targets, const double* score, int threads) {
+  positives_before_.assign(ceil_div(targets.rows, kBlockRows) + 1, 0);
+  const double sum = sum_over_blocks(threads, targets.rows, [&](Block block) {
+    const float* label = targets.label + block.begin;
+    positives_before_[block.index + 1] = std::count_if(label, label + block.size, [](float y) { return y > 0; });
+    return std::reduce(score + block.begin, score + block.begin + block.size);
   });
-  std::partial_sum(positives_before.begin(), positives_before.end(), positives_before.begin());
-  const int positives = positives_before.back();
-  double* values = values_.reserve(rows);
-  float* weights = weight ? weights_.reserve(rows) : nullptr;
-  const int not_finite = sum_over_blocks(threads, rows, [&, label = label, weight = weight](Block block) {
-    int positive = positives_before[block.index], negative = positives + block.begin - positive, count = 0;
-    for (int row = block.begin; row < block.begin + block.size; ++row) {
-      const int is_positive = label[row] > 0, place = negative + ((positive - negative) & -is_positive);
-      values[place] = score[row];
-      if (weight) weights[place] = weight[row];
-      positive += is_positive, negative += 1 - is_positive;
-      count += !(std::abs(score[row]) <= DBL_MAX);
-    }
-    return count;
+  std::partial_sum(positives_before_.begin(), positives_before_.end(), positives_before_.begin());
+  return std::isfinite(sum) && positives_before_.back() > 0 && positives_before_.back() < targets.rows;
+}
+
+bool Curves::tabulate(bool positive, const Targets& targets, const double* score, int threads) {
+  const int size = positive ? positives_before_.back() : targets.rows - positives_before_.back();
+  double* values = values_.reserve(size);
+  float* weights = targets.weight ? weights_.reserve(size) : nullptr;
+  for_blocks(threads, targets.rows, [&](Block block, int) {
+    const ClassRows rows(positive, targets, score, block);
+    const int first = positive ? positives_before_[block.index] : block.begin - positives_before_[block.index];
+    std::copy_n(rows.value, rows.size, values + first);
+    if (weights) std::copy_n(rows.weight, rows.size, weights + first);
   });
-  positives_ = {values, weights, positives};
-  negatives_ = {values + positives, weights ? weights + positives : nullptr, rows - positives};
-  return !not_finite && positives > 0 && positives < rows;
+  return tables_[positive].build({values, weights, size}) && tables_[positive].total() > 0;
 }
 
 std::optional<double> Curves::auc(const Targets& targets, const double* score, int threads) {
-  if (!separate(targets, score, threads)) return std::nullopt;
+  if (!count_classes(targets, score, threads)) return std::nullopt;
   // One thread builds the table and all look up, so the smaller class goes into it.
-  const bool of_positives = positives_.size < negatives_.size;
-  if (!table_.build(of_positives ? positives_ : negatives_) || !(table_.total() > 0)) return std::nullopt;
-  const auto weight_below = [&](const double* own, int n, double* out) { table_.look_up(own, n, 0.5, out); };
-  const double share =
-      mean_over(of_positives ? negatives_ : positives_, threads, weight_below) / table_.total();
-  return if_finite(of_positives ? 1 - share : share);
+  const bool positive = positives_before_.back() < targets.rows / 2;
+  if (!tabulate(positive, targets, score, threads)) return std::nullopt;
+  const ScoreTable& table = tables_[positive];
+  const auto weight_below = [&](const double* own, int n, double* out) { table.look_up(own, n, 0.5, out); };
+  const double share = class_mean(!positive, targets, score, threads, weight_below) / table.total();
+  return if_finite(positive ? 1 - share : share);
 }
 
 std::optional<double> Curves::average_precision(const Targets& targets, const double* score, int threads) {
-  if (!separate(targets, score, threads)) return std::nullopt;
-  bool built[2];
-  for_tasks(threads, 2, [&](int task, int) {
-    built[task] = task ? positive_table_.build(positives_) : table_.build(negatives_);
-  });
-  if (!built[0] || !built[1]) return std::nullopt;
-  return if_finite(mean_over(positives_, threads, [&](const double* own, int n, double* precision) {
+  if (!count_classes(targets, score, threads) || !tabulate(false, targets, score, threads) ||
+      !tabulate(true, targets, score, threads))
+    return std::nullopt;
+  const ScoreTable &negatives = tables_[false], &positives = tables_[true];
+  return if_finite(class_mean(true, targets, score, threads, [&](const double* own, int n, double* precision) {
     double negatives_below[kBlockRows];
-    positive_table_.look_up(own, n, 0, precision);
-    table_.look_up(own, n, 0, negatives_below);
-    const double positives = positive_table_.total(), negatives = table_.total();
+    positives.look_up(own, n, 0, precision);
+    negatives.look_up(own, n, 0, negatives_below);
     for (int i = 0; i < n; ++i) {
-      const double hits = positives - precision[i];
-      precision[i] = hits / (hits + (negatives - negatives_below[i]));
+      const double hits = positives.total() - precision[i];
+      precision[i] = hits / (hits + (negatives.total() - negatives_below[i]));
     }
   }));
 }

@@ -15,12 +15,13 @@ class Curves {
   std::optional<double> average_precision(const Targets& targets, const double* score, int threads);
 
  private:
-  bool separate(const Targets& targets, const double* score, int threads);
+  bool count_classes(const Targets& targets, const double* score, int threads);
+  bool tabulate(bool positive, const Targets& targets, const double* score, int threads);
 
+  std::vector<int> positives_before_;  // by block of rows, and in all
   Buffer<double> values_;
   Buffer<float> weights_;
-  Scores positives_, negatives_;
-  ScoreTable table_, positive_table_;
+  ScoreTable tables_[2];  // of the negative and the positive rows
 };
 
 }  // namespace adagbdt

@@ -186,6 +186,15 @@ std::vector<std::optional<double>> Percentiles::find(double alpha, const Residua
   return values;
 }
 
+double percentile_of_labels(double alpha, const Targets& targets, int threads) {
+  // Every row's score and leaf. Pages that are never written cost no memory.
+  const std::unique_ptr<void, void (*)(void*)> zeros(std::calloc(targets.rows, sizeof(double)), std::free);
+  if (!zeros) throw std::bad_alloc();
+  const Residuals labels{targets, static_cast<const double*>(zeros.get()), nullptr};
+  return Percentiles().find(alpha, labels, static_cast<const uint8_t*>(zeros.get()), 1, threads)[0].value_or(
+      0);
+}
+
 using Values = std::vector<std::optional<double>>;
 template Values Percentiles::find(double, const Residuals&, const uint8_t*, int, int);
 template Values Percentiles::find(double, const Residuals&, const uint16_t*, int, int);

@@ -37,4 +37,6 @@ class Percentiles {
   std::vector<std::vector<Candidate>> candidates_;  // by stripe and leaf
 };
 
+double percentile_of_labels(double alpha, const Targets& targets, int threads);
+
 }  // namespace adagbdt

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/block.h"
+#include "kernels/metrics.h"
 
 namespace adagbdt {
 
@@ -17,8 +17,8 @@ bool ScoreTable::build(const Scores& scores) {
   nodes_.clear();
   starts_.clear();
   buckets_.reserve(size_);
-  std::fill_n(values_.reserve(size_ + kWindow) + size_, kWindow, INFINITY);
-  if (weighted_) std::fill_n(weights_.reserve(size_ + kWindow) + size_, kWindow, 0);
+  std::fill_n(values_.reserve(size_ + kScoreWindow) + size_, kScoreWindow, INFINITY);
+  if (weighted_) std::fill_n(weights_.reserve(size_ + kScoreWindow) + size_, kScoreWindow, 0);
   if (!deal(scores, 0)) return false;
   if (!weighted_) return true;
   double* before = before_.reserve(size_ + 1);
@@ -50,7 +50,7 @@ bool ScoreTable::deal(const Scores& scores, int first) {
   for (int i = 0; i < size; ++i) ++start[bucket[i]];
   std::vector<int> crowded;
   for (int b = 0, end = first; b <= last + 1; ++b) {
-    if (start[b] > kWindow) crowded.push_back(b);
+    if (start[b] > kScoreWindow) crowded.push_back(b);
     start[b] = end += start[b];
   }
   for (int i = 0; i < size; ++i) {
@@ -72,40 +72,36 @@ bool ScoreTable::deal(const Scores& scores, int first) {
 }
 
 void ScoreTable::look_up(const double* score, int n, double tie_share, double* below) const {
-  weighted_ ? look_up_as<true>(score, n, tie_share, below) : look_up_as<false>(score, n, tie_share, below);
-}
-
-template <bool kWeighted>
-void ScoreTable::look_up_as(const double* score, int n, double tie_share, double* below) const {
-  const auto before = [&](int place) -> double { return kWeighted ? before_.data()[place] : place; };
   const Node root = nodes_[0];
-  int bucket[kBlockRows];
+  const int* starts = starts_.data();
+  int bucket[kBlockRows], first[kBlockRows], crowded[kBlockRows], count = 0;
+  double earlier[kBlockRows];  // the weight before the window
   for (int i = 0; i < n; ++i) bucket[i] = root.bucket_of(score[i]);
   for (int i = 0; i < n; ++i) {
-    const double own = score[i];
+    first[i] = starts[bucket[i]];
+    earlier[i] = before(first[i]);
+    crowded[count] = i;
+    count += starts[bucket[i] + 1] - first[i] > kScoreWindow;
+  }
+  for (int next = 0; next < count; ++next) {
+    const int i = crowded[next];
     const Node* node = &root;
     size_t slot = bucket[i];
-    while (starts_[slot + 1] - starts_[slot] > kWindow && node->last) {
+    while (node->last && starts[slot + 1] - starts[slot] > kScoreWindow) {
       node = &nodes_[children_[slot]];
-      slot = node->slot + node->bucket_of(own);
+      slot = node->slot + node->bucket_of(score[i]);
     }
-    const int first = starts_[slot];
-    double less = 0, at_most = 0;
-    if (!node->last) {
-      const double all = before(starts_[slot + 1]) - before(first);
-      less = all * (node->low < own), at_most = all * (node->low <= own);
-    } else {  // the window may reach into later buckets, whose values are all higher
-      using Weight = std::conditional_t<kWeighted, double, int>;
-      Weight lower = 0, not_higher = 0;
-      for (int place = first; place < first + kWindow; ++place) {
-        const Weight weight = kWeighted ? weights_.data()[place] : 1;
-        lower += weight * (values_.data()[place] < own);
-        not_higher += weight * (values_.data()[place] <= own);
-      }
-      less = lower, at_most = not_higher;
-    }
-    below[i] = before(first) + less + tie_share * (at_most - less);
+    first[i] = starts[slot];
+    earlier[i] = before(first[i]);
+    if (node->last) continue;
+    const double share = (node->low < score[i]) + tie_share * (node->low == score[i]);
+    earlier[i] += share * (before(starts[slot + 1]) - earlier[i]);
+    first[i] = size_;  // an empty window
   }
+  // A window may reach into later buckets, whose values are all higher.
+  metric_kernels().weigh_windows(values_.data(), weighted_ ? weights_.data() : nullptr, first, score, n,
+                                 tie_share, below);
+  for (int i = 0; i < n; ++i) below[i] += earlier[i];
 }
 
 }  // namespace adagbdt

@@ -19,13 +19,13 @@ class ScoreTable {
  public:
   // False if the values are too close together or too far apart to scale.
   bool build(const Scores& scores);
-  double total() const { return weighted_ ? before_.data()[size_] : size_; }
+  double total() const { return before(size_); }
 
   // For each of at most kBlockRows scores, the weight below it plus `tie_share` of the weight equal to it.
   void look_up(const double* score, int n, double tie_share, double* below) const;
 
  private:
-  static constexpr int kWindow = 4, kBucketsPerValue = 3;
+  static constexpr int kBucketsPerValue = 3;
 
   struct Node {
     double low, scale;
@@ -35,8 +35,7 @@ class ScoreTable {
   };
 
   bool deal(const Scores& scores, int first);
-  template <bool kWeighted>
-  void look_up_as(const double* score, int n, double tie_share, double* below) const;
+  double before(int place) const { return weighted_ ? before_.data()[place] : place; }
 
   int size_ = 0;
   bool weighted_ = false;

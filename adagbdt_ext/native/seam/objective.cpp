@@ -1,5 +1,6 @@
 #include "seam/objective.h"
 
+#include "scoring/percentiles.h"
 #include "seam/cluster.h"
 #include "seam/tally.h"
 
@@ -14,14 +15,23 @@ void Objective::require_labels_below(int limit) const {
                            std::to_string(static_cast<int64_t>(strays)) + " of the labels are not");
 }
 
+double Objective::BoostFromScore(int k) const {
+  const std::optional<LeafPercentile> percentile = percentile_of(stock_);
+  if (!percentile) return stock_.BoostFromScore(k);
+  return static_cast<lgb::label_t>(
+      percentile_of_labels(percentile->alpha, percentile->targets, OMP_NUM_THREADS()));
+}
+
 void Objective::GetGradients(const double* score, float* g, float* h) const {
   const int threads = OMP_NUM_THREADS();
   if (const auto* classes = std::get_if<ClassLoss>(&loss_.form)) {
     if (classes->logistic.empty()) require_labels_below(classes->classes);
     correct_rows_ = class_gradients(*classes, loss_.targets, score, g, h, threads);
-  } else if (const auto* ranking = std::get_if<RankingLoss>(&loss_.form)) {
-    require_labels_below(static_cast<int>(ranking->pairs.gains.size()));
-    lambdarank_gradients(ranking->pairs, ranking->queries, loss_.targets, score, g, h, threads);
+  } else if (const auto* pairs = std::get_if<Lambdarank>(&loss_.form)) {
+    require_labels_below(static_cast<int>(pairs->gains.size()));
+    lambdarank_gradients(*pairs, loss_.targets, score, g, h, threads);
+  } else if (const auto* lists = std::get_if<Xendcg>(&loss_.form)) {
+    xendcg_gradients(*lists, loss_.targets, score, g, h, threads);
   } else {
     regression_gradients(std::get<RegressionLoss>(loss_.form), loss_.targets, score, g, h, threads);
   }

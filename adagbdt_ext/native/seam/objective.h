@@ -11,6 +11,7 @@ class Objective final : public lgb::ObjectiveFunction {
       : host_(host), stock_(stock), loss_(std::move(loss)) {}
 
   void GetGradients(const double* score, float* gradients, float* hessians) const override;
+  double BoostFromScore(int k) const override;
   // This worker's rows that the scores behind the last gradients classify correctly; nothing without classes.
   std::optional<int> correct_rows() const { return correct_rows_; }
 
@@ -22,7 +23,7 @@ class Objective final : public lgb::ObjectiveFunction {
                          const int* rows, const int* bag, int count) const override {
     return stock_.RenewTreeOutput(value, std::move(residual), rows, bag, count);
   }
-  double BoostFromScore(int k) const override { return stock_.BoostFromScore(k); }
+
   bool ClassNeedTrain(int k) const override { return stock_.ClassNeedTrain(k); }
   bool SkipEmptyClass() const override { return stock_.SkipEmptyClass(); }
   int NumModelPerIteration() const override { return stock_.NumModelPerIteration(); }

@@ -25,7 +25,7 @@ both_weights = pytest.mark.parametrize("weights", WEIGHTS)
 
 
 def task(objective):
-    if objective == "lambdarank":
+    if "rank" in objective:
         return np.digitize(Y, [1, 2, 3, 5]), {"objective": objective}, {"group": GROUPS}
     label, params = labels_for(objective, Y)
     return (1 / (1 + np.exp(-Y)) if objective == "cross_entropy" else label), params, {}
@@ -48,6 +48,8 @@ def refitted(side, model, label, params, **fields):
     ("objective", "options"),
     [
         *((name, {}) for name in ("regression_l1", "gamma", "cross_entropy", "multiclass", "lambdarank")),
+        ("mape", {}),
+        ("rank_xendcg", {}),
         ("regression", {"reg_sqrt": True}),
         ("quantile", {"alpha": 0.3}),
         ("poisson", {"poisson_max_delta_step": 0.4}),
@@ -74,6 +76,25 @@ def test_gradients(objective, options, weights):
         np.testing.assert_allclose(
             ours, stock, atol=(3e-4 if objective == "lambdarank" else 1e-5) * abs(stock).max()
         )
+
+
+@pytest.mark.parametrize("objective", ["lambdarank", "rank_xendcg"])
+def test_ranking_follows_lightgbm_from_round_to_round(objective):
+    """Position biases and random numbers carry over. With one split to choose, both sides make it."""
+    label, params, fields = task(objective)
+    params |= {"sample_size": 1.0, "learning_rate": 0.5}
+    fields["position"] = np.digitize(X[:, 3], [-1, 0, 1])
+    x = (X[:, :1] > 0) * 1.0
+    ours, stock = (fit(x, label, params | side, rounds=4, **fields).predict(x) for side in ({}, STOCK))
+    np.testing.assert_allclose(ours, stock, rtol=1e-3)
+
+
+@both_weights
+@pytest.mark.parametrize("objective", ["regression_l1", "quantile", "mape"])
+def test_the_first_score_is_lightgbms(objective, weights):
+    params = {"objective": objective, "min_gain_to_split": 1e30}
+    ours, stock = (fit(X, 9 * Y, params | side, rounds=1, weight=WEIGHTS[weights]) for side in ({}, STOCK))
+    assert ours.get_leaf_output(0, 0) == pytest.approx(stock.get_leaf_output(0, 0), rel=1e-6)
 
 
 def lightgbms_percentile(residuals, weight, params):

@@ -1,4 +1,4 @@
-// exp and log in forms that vectorise, each to within a few roundings.
+// exp and log in forms that vectorise, each to within a few roundings, and sums in a fixed order.
 #pragma once
 
 #include "kernels/loops/simd.h"
@@ -57,7 +57,30 @@ inline double logarithm(double x) {
   const double k = bit_cast<double>(exponent | kTwoTo52) - (0x1p52 + 1023);
   const double m = bit_cast<double>(bits + kOne - (exponent << 52));
   const double t = (m - 1) / (m + 1), result = k * kLn2 + 2 * t * odd_series<9>(t * t);
-  return (x >= __DBL_MIN__) & (x <= __DBL_MAX__) ? result : __builtin_nan("");
+  const uint64_t unfit = bits - bit_cast<uint64_t>(__DBL_MIN__) >= uint64_t{0x7fe} << 52;
+  return bit_cast<double>(bit_cast<uint64_t>(result) | -unfit);  // a choice would keep loops from vectorising
+}
+
+template <typename V>
+inline auto sum_of_lanes(V lanes) {
+  using Lane = decltype(lanes[0] + 0);
+  if constexpr (sizeof lanes == 2 * sizeof(Lane)) {
+    return lanes[0] + lanes[1];
+  } else {
+    using Half = Vector<Lane, sizeof lanes / 2>;
+    const auto* bytes = reinterpret_cast<const char*>(&lanes);
+    return sum_of_lanes(load<Half>(bytes) + load<Half>(bytes + sizeof(Half)));
+  }
+}
+
+inline double sum_of(const double* values, int n) {
+  constexpr int kLanes = kLanesOf<double>;
+  Vector<double> sums{};
+  int i = 0;
+  for (; i + kLanes <= n; i += kLanes) sums += load<Vector<double>>(values + i);
+  double sum = sum_of_lanes(sums);
+  for (; i < n; ++i) sum += values[i];
+  return sum;
 }
 
 }  // namespace

@@ -13,6 +13,8 @@ inline void apply_weights(const float* weight, int n, float* __restrict g, float
   }
 }
 
+inline double sign_of(double x) { return x > 0 ? 1.0 : x < 0 ? -1.0 : 0.0; }
+
 struct Slopes {
   double gradient, hessian;
 };
@@ -32,9 +34,12 @@ void regression(const RegressionLoss& loss, const double* score, const float* la
     case RegressionLoss::kL2:
       return each_row([](double s, double y) { return Slopes{s - y, 1}; });
     case RegressionLoss::kL1:
-      return each_row([](double s, double y) { return Slopes{s > y ? 1.0 : s < y ? -1.0 : 0.0, 1}; });
+      return each_row([](double s, double y) { return Slopes{sign_of(s - y), 1}; });
     case RegressionLoss::kQuantile:
       return each_row([a](double s, double y) { return Slopes{s >= y ? 1 - a : -a, 1}; });
+    case RegressionLoss::kMape:
+      return each_row(
+          [](double s, double y) { return Slopes{sign_of(s - y) / greater(__builtin_fabs(y), 1.0), 1}; });
     case RegressionLoss::kPoisson:
       return each_row([a](double s, double y) {
         const double mean = exponential(s);

@@ -122,26 +122,37 @@ void row_losses(const RowMetric& metric, const OutputLink& link, size_t stride, 
 
 double total_loss(const RowMetric& metric, const OutputLink& link, size_t stride, const double* score,
                   const float* label, const float* weight, int n) {
-  constexpr int kSums = 32;  // enough to keep any vector unit busy, and the same order on all
-  alignas(64) double loss[kBlockRows + kSums], sums[kSums] = {};
+  alignas(64) double loss[kBlockRows];
   row_losses(metric, link, stride, score, label, n, loss);
   if (weight) {
     for (int i = 0; i < n; ++i) loss[i] *= weight[i];
   }
-  for (int i = 0; i < kSums; ++i) loss[n + i] = 0;
-  for (int first = 0; first < n; first += kSums) {
-    for (int i = 0; i < kSums; ++i) sums[i] += loss[first + i];
+  return sum_of(loss, n);
+}
+
+void weigh_windows(const double* values, const float* weights, const int* first, const double* score, int n,
+                   double tie_share, double* below) {
+  using Doubles = Vector<double>;
+  using Weights = Vector<float, kVectorBytes / 2>;
+  for (int i = 0; i < n; ++i) {
+    Doubles sum{};
+    for (int done = 0; done < kScoreWindow; done += kLanesOf<double>) {
+      const auto window = load<Doubles>(values + first[i] + done);
+      const Doubles share = window < score[i]    ? splat(1.0)
+                            : window == score[i] ? splat(tie_share)
+                                                 : Doubles{};
+      sum += weights ? share * __builtin_convertvector(load<Weights>(weights + first[i] + done), Doubles)
+                     : share;
+    }
+    below[i] = sum_of_lanes(sum);
   }
-  double total = 0;
-  for (const double sum : sums) total += sum;
-  return total;
 }
 
 }  // namespace
 
 template <>
 MetricKernels compiled_table<MetricKernels, KERNEL_SET>() {
-  return {total_loss};
+  return {total_loss, weigh_windows};
 }
 
 }  // namespace adagbdt

@@ -35,17 +35,6 @@ void order(const double* score, int n, int* rows) {
   }
 }
 
-template <int kBytes = kVectorBytes>
-inline float sum_of_lanes(Vector<float, kBytes> lanes) {
-  if constexpr (kBytes == 16) {
-    return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
-  } else {
-    using Half = Vector<float, kBytes / 2>;
-    const auto* bytes = reinterpret_cast<const char*>(&lanes);
-    return sum_of_lanes<kBytes / 2>(load<Half>(bytes) + load<Half>(bytes + kBytes / 2));
-  }
-}
-
 float pull_pairs(const RankedRows& rows) {
   using Floats = Vector<float>;
   constexpr int kLanes = kLanesOf<float>;
@@ -85,11 +74,43 @@ float pull_pairs(const RankedRows& rows) {
   return sum_of_lanes(total);
 }
 
+// The cross-entropy between the softmax of the scores and the shares of 2^label less a random number. The
+// gradient is multiplied by the first three terms of a series for the inverse of the full hessian.
+void xendcg(const double* score, const float* label, int n, double* room, float* __restrict g,
+            float* __restrict h) {
+  double* __restrict term = room, * __restrict chance = room + n, * __restrict gradient = chance + n;
+  double top = score[0];
+#pragma omp simd reduction(max : top)
+  for (int i = 0; i < n; ++i) top = greater(top, score[i]);
+  for (int i = 0; i < n; ++i) {
+    chance[i] = exponential(score[i] - top);
+    const int64_t grade = static_cast<int>(greater(lesser(label[i], 1000.f), -1000.f));
+    term[i] = bit_cast<double>((grade + 1023) << 52) - term[i];
+  }
+  const double per_chance = 1 / sum_of(chance, n), per_gain = 1 / greater<double>(1e-15f, sum_of(term, n));
+  for (int i = 0; i < n; ++i) {
+    chance[i] *= per_chance;
+    gradient[i] = chance[i] - term[i] * per_gain;
+    term[i] = gradient[i] / (1 - chance[i]);
+  }
+  const double first = sum_of(term, n);
+  for (int i = 0; i < n; ++i) {
+    const double correction = chance[i] * (first - term[i]);
+    gradient[i] += correction;
+    term[i] = correction / (1 - chance[i]);
+  }
+  const double second = sum_of(term, n);
+  for (int i = 0; i < n; ++i) {
+    g[i] = static_cast<float>(gradient[i] + chance[i] * (second - term[i]));
+    h[i] = static_cast<float>(chance[i] * (1 - chance[i]));
+  }
+}
+
 }  // namespace
 
 template <>
 RankingKernels compiled_table<RankingKernels, KERNEL_SET>() {
-  return {order, pull_pairs};
+  return {order, pull_pairs, xendcg};
 }
 
 }  // namespace adagbdt

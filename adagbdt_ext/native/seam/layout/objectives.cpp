@@ -30,18 +30,34 @@ Loss one_against_all(const lgb::MulticlassOVA& stock) {
   return {loss, targets_of(*stock.binary_loss_[0])};
 }
 
-std::optional<Loss> lambdarank(const lgb::LambdarankNDCG& stock) {
-  if (stock.num_position_ids_ > 0) return std::nullopt;  // LightGBM learns their biases along the way
-  const auto otherwise = [&stock](int query, const double* score, float* g, float* h) {
-    const int* start = stock.query_boundaries_ + query;
-    // Through the base class, to call LightGBM's own build of it.
-    const lgb::RankingObjective& base = stock;
-    base.GetGradientsForOneQuery(query, start[1] - start[0], stock.label_ + start[0], score, g, h);
+Queries queries_of(const lgb::RankingObjective& stock) {
+  return {stock.query_boundaries_, stock.num_queries_};
+}
+
+// `base` is `stock`. Calls through it reach LightGBM's own build of a function.
+Loss lambdarank(const lgb::LambdarankNDCG& stock, const lgb::RankingObjective& base) {
+  const auto otherwise = [&base](int query, const double* score, float* g, float* h) {
+    const int* start = base.query_boundaries_ + query;
+    base.GetGradientsForOneQuery(query, start[1] - start[0], base.label_ + start[0], score, g, h);
   };
-  const Lambdarank pairs{
-      stock.sigmoid_, stock.norm_, stock.truncation_level_, stock.label_gain_, stock.inverse_max_dcgs_.data(),
-      otherwise};
-  return Loss{RankingLoss{pairs, {stock.query_boundaries_, stock.num_queries_}}, targets_of(stock)};
+  Lambdarank loss{queries_of(stock), stock.sigmoid_,
+                  stock.norm_,       stock.truncation_level_,
+                  stock.label_gain_, stock.inverse_max_dcgs_.data(),
+                  otherwise,         std::nullopt};
+  if (stock.num_position_ids_ > 0) {
+    loss.biases = {stock.positions_, stock.pos_biases_.data(),
+                   [&base](const float* g, const float* h) { base.UpdatePositionBiasFactors(g, h); }};
+  }
+  return {loss, targets_of(stock)};
+}
+
+Loss xendcg(const lgb::RankXENDCG& stock) {
+  const auto draw = [&stock](int query, int count, double* numbers) {
+    lgb::Random random = stock.rands_[query];
+    for (int i = 0; i < count; ++i) numbers[i] = random.NextFloat();
+    stock.rands_[query] = random;
+  };
+  return {Xendcg{queries_of(stock), draw}, targets_of(stock)};
 }
 
 }  // namespace
@@ -58,6 +74,7 @@ std::optional<Loss> loss_of(const lgb::ObjectiveFunction& objective) {
   if (name == "poisson")
     return regression(RegressionLoss::kPoisson,
                       std::exp(as<lgb::RegressionPoissonLoss>(objective).max_delta_step_));
+  if (name == "mape") return regression(RegressionLoss::kMape);
   if (name == "gamma") return regression(RegressionLoss::kGamma);
   if (name == "tweedie")
     return regression(RegressionLoss::kTweedie, as<lgb::RegressionTweedieLoss>(objective).rho_);
@@ -72,7 +89,9 @@ std::optional<Loss> loss_of(const lgb::ObjectiveFunction& objective) {
     return Loss{ClassLoss{stock.num_class_, {}}, targets_of(stock)};
   }
   if (name == "multiclassova") return one_against_all(as<lgb::MulticlassOVA>(objective));
-  if (name == "lambdarank") return lambdarank(as<lgb::LambdarankNDCG>(objective));
+  if (name == "lambdarank")
+    return lambdarank(as<lgb::LambdarankNDCG>(objective), as<lgb::RankingObjective>(objective));
+  if (name == "rank_xendcg") return xendcg(as<lgb::RankXENDCG>(objective));
   return std::nullopt;
 }
 

@@ -5,18 +5,13 @@
 
 #include "kernels/metrics.h"
 #include "scoring/gradients.h"
-#include "scoring/queries.h"
+#include "scoring/ranking_losses.h"
 #include "seam/layout/host.h"
 
 namespace adagbdt {
 
-struct RankingLoss {
-  Lambdarank pairs;
-  Queries queries;
-};
-
 struct Loss {
-  std::variant<RegressionLoss, ClassLoss, RankingLoss> form;
+  std::variant<RegressionLoss, ClassLoss, Lambdarank, Xendcg> form;
   Targets targets;
 };
 
