@@ -1,7 +1,6 @@
 """The end of `lightgbm.train`, without writing every tree as text and parsing it again."""
 
 import ctypes
-import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -14,14 +13,13 @@ from adagbdt_ext.params import selects_adagbdt
 
 def train(stock: Callable[..., Booster], params: dict[str, Any], *args: Any, **kwargs: Any) -> Booster:
     """Wraps `lightgbm.train`."""
-    if not isinstance(params, dict) or not selects_adagbdt(params):
+    # The seventh of `args` would be keep_training_booster.
+    keeps_training = len(args) >= 7 or kwargs.get("keep_training_booster")
+    if keeps_training or not isinstance(params, dict) or not selects_adagbdt(params):
         return stock(params, *args, **kwargs)
-    given = inspect.signature(stock).bind(params, *args, **kwargs).arguments
-    booster = stock(**given | {"keep_training_booster": True})
-    if not given.get("keep_training_booster"):
-        _keep_only_the_model(booster)
-        booster.free_dataset()
-    return booster
+    booster = stock(params, *args, **kwargs | {"keep_training_booster": True})
+    _keep_only_the_model(booster)
+    return booster.free_dataset()
 
 
 def _keep_only_the_model(booster: Booster) -> None:

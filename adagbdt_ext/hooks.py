@@ -105,7 +105,7 @@ def _reset_parameter(stock: Callable[..., Booster], self: Booster, params: dict[
 
 
 def _reload(stock: Callable[..., Booster], self: Booster, model_str: str) -> Booster:
-    """`train` ends by swapping the native booster for its saved text, which has no history."""
+    """A `train` imported before `register()` ends by loading the booster's text, which has no history."""
     kept = records.collect(self) if records.is_training(self) else None
     before = None if kept is None else _first_leaf(self)
     stock(self, model_str)

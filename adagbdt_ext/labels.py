@@ -23,6 +23,8 @@ _hidden: ContextVar[tuple[LGBMModel, NDArray[np.intp]] | None] = ContextVar("hid
 
 
 def install() -> None:
+    if hasattr(LGBMClassifier.fit, "__wrapped__"):  # by MLflow's autolog, say, which must see all the labels
+        return
     wrap(LGBMClassifier, "fit", _fit_classifier)
     wrap(LGBMModel, "fit", _fit_model)
 

@@ -28,9 +28,8 @@ def test_the_finished_booster_equals_its_saved_copy(objective, options, continue
 
     def train(keep):
         data = lgb.Dataset(x[:1000], label[:1000], categorical_feature=[6])
-        return lgb.train(
-            params, data, 8, [data.create_valid(x[1000:], label[1000:])], None, None, first, keep
-        )
+        valid = [data.create_valid(x[1000:], label[1000:])]
+        return lgb.train(params, data, 8, valid, init_model=first, keep_training_booster=keep)
 
     kept, loaded = train(True), []
     load = lgb.Booster.model_from_string

@@ -11,8 +11,8 @@ struct LogisticLoss {
 };
 
 struct RegressionLoss {
-  enum Kind { kL2, kL1, kQuantile, kMape, kPoisson, kGamma, kTweedie, kCrossEntropy } kind;
-  double parameter = 0;  // the quantile, the factor on Poisson's hessian, or Tweedie's power
+  enum Kind { kL2, kL1, kHuber, kFair, kQuantile, kMape, kPoisson, kGamma, kTweedie, kCrossEntropy } kind;
+  double parameter = 0;  // alpha, fair_c, the factor on Poisson's hessian, or Tweedie's power
 };
 
 // `weight` may be null. Scores, gradients and hessians of class k lie k * stride further on.

@@ -2,20 +2,20 @@
 
 #include <cmath>
 
+#include "kernels/flags.h"
+
 namespace adagbdt {
 namespace {
 
 // A block's rows of one class.
 struct ClassRows {
   ClassRows(bool positive, const Targets& targets, const double* score, Block block) {
-    const float *label = targets.label, *weights = targets.weight;
-    int count = 0;
-    for (int row = block.begin; row < block.begin + block.size; ++row) {
-      value[count] = score[row];
-      if (weights) weight[count] = weights[row];
-      count += (label[row] > 0) == positive;
-    }
-    size = count;
+    FlaggedRows own;
+    const float *label = targets.label + block.begin, *weights = targets.weights_from(block.begin);
+    for (int i = 0; i < block.size; ++i) own.flag[i] = (label[i] > 0) == positive;
+    size = flag_kernels().list(&own, block.size);
+    for (int i = 0; i < size; ++i) value[i] = score[block.begin + own.row[i]];
+    for (int i = 0; weights && i < size; ++i) weight[i] = weights[own.row[i]];
   }
 
   double value[kBlockRows];
@@ -25,7 +25,8 @@ struct ClassRows {
 
 // The weighted mean, over one class, of what value_at(scores, n, out) gives each row.
 template <typename Body>
-double class_mean(bool positive, const Targets& targets, const double* score, int threads, const Body& value_at) {
+double class_mean(bool positive, const Targets& targets, const double* score, int threads,
+                  const Body& value_at) {
   std::vector<std::pair<double, double>> sums(ceil_div(targets.rows, kBlockRows));
   for_blocks(threads, targets.rows, [&](Block block, int) {
     const ClassRows rows(positive, targets, score, block);
@@ -42,7 +43,9 @@ double class_mean(bool positive, const Targets& targets, const double* score, in
   return total > 0 ? sum / total : NAN;
 }
 
-std::optional<double> if_finite(double value) { return std::isfinite(value) ? std::optional(value) : std::nullopt; }
+std::optional<double> if_finite(double value) {
+  return std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
 
 }  // namespace
 
@@ -51,7 +54,8 @@ bool Curves::count_classes(const Targets& targets, const double* score, int thre
   positives_before_.assign(ceil_div(targets.rows, kBlockRows) + 1, 0);
   const double sum = sum_over_blocks(threads, targets.rows, [&](Block block) {
     const float* label = targets.label + block.begin;
-    positives_before_[block.index + 1] = std::count_if(label, label + block.size, [](float y) { return y > 0; });
+    positives_before_[block.index + 1] =
+        std::count_if(label, label + block.size, [](float y) { return y > 0; });
     return std::reduce(score + block.begin, score + block.begin + block.size);
   });
   std::partial_sum(positives_before_.begin(), positives_before_.end(), positives_before_.begin());
@@ -64,7 +68,8 @@ bool Curves::tabulate(bool positive, const Targets& targets, const double* score
   float* weights = targets.weight ? weights_.reserve(size) : nullptr;
   for_blocks(threads, targets.rows, [&](Block block, int) {
     const ClassRows rows(positive, targets, score, block);
-    const int first = positive ? positives_before_[block.index] : block.begin - positives_before_[block.index];
+    const int first =
+        positive ? positives_before_[block.index] : block.begin - positives_before_[block.index];
     std::copy_n(rows.value, rows.size, values + first);
     if (weights) std::copy_n(rows.weight, rows.size, weights + first);
   });
@@ -87,15 +92,16 @@ std::optional<double> Curves::average_precision(const Targets& targets, const do
       !tabulate(true, targets, score, threads))
     return std::nullopt;
   const ScoreTable &negatives = tables_[false], &positives = tables_[true];
-  return if_finite(class_mean(true, targets, score, threads, [&](const double* own, int n, double* precision) {
-    double negatives_below[kBlockRows];
-    positives.look_up(own, n, 0, precision);
-    negatives.look_up(own, n, 0, negatives_below);
-    for (int i = 0; i < n; ++i) {
-      const double hits = positives.total() - precision[i];
-      precision[i] = hits / (hits + (negatives.total() - negatives_below[i]));
-    }
-  }));
+  return if_finite(
+      class_mean(true, targets, score, threads, [&](const double* own, int n, double* precision) {
+        double negatives_below[kBlockRows];
+        positives.look_up(own, n, 0, precision);
+        negatives.look_up(own, n, 0, negatives_below);
+        for (int i = 0; i < n; ++i) {
+          const double hits = positives.total() - precision[i];
+          precision[i] = hits / (hits + (negatives.total() - negatives_below[i]));
+        }
+      }));
 }
 
 }  // namespace adagbdt

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "kernels/flags.h"
 #include "kernels/residuals.h"
 
 namespace adagbdt {
@@ -161,13 +162,12 @@ std::vector<std::optional<double>> Percentiles::find(double alpha, const Residua
     std::vector<Candidate>* own = &candidates_[stripe.index * leaves];
     for (int leaf = 0; leaf < leaves; ++leaf) own[leaf].clear();
     for_runs(stripe, [&, wanted = wanted.data(), sizes](int first, int n) {
-      int found[kBlockRows], count = 0;
-      for (int row = first; row < first + n; ++row) {
-        found[count] = row;
-        count += wanted[leaf_of[row] * sizes + size_of[row]];
-      }
-      for (int i = 0; i < count; ++i) {
-        const int row = found[i];
+      FlaggedRows found;
+      const Leaf* leaf = leaf_of + first;
+      const uint8_t* size = size_of + first;
+      for (int i = 0; i < n; ++i) found.flag[i] = wanted[leaf[i] * sizes + size[i]];
+      for (int i = 0, count = flag_kernels().list(&found, n); i < count; ++i) {
+        const int row = first + found.row[i];
         if (in_bag(row))
           own[leaf_of[row]].push_back({label[row] - residuals.score[row], weight ? weight[row] : 1, row});
       }

@@ -84,7 +84,6 @@ void lambdarank_gradients(const Lambdarank& loss, const Targets& targets, const 
                                        query.size, g + at, h + at))
       loss.otherwise(query.index, own, g + at, h + at);
   });
-  if (loss.biases) loss.biases->update(g, h);
 }
 
 void xendcg_gradients(const Xendcg& loss, const Targets& targets, const double* score, float* g, float* h,

@@ -7,9 +7,9 @@ namespace adagbdt {
 
 // What being shown at a position adds to a row's score.
 struct PositionBiases {
-  const int* position;  // by row
-  const float* bias;    // by position
-  std::function<void(const float* g, const float* h)> update;
+  const int* position;                                         // by row
+  const float* bias;                                           // by position
+  std::function<void(const float* g, const float* h)> update;  // for the caller, after each round
 };
 
 struct Lambdarank {

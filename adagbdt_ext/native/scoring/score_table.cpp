@@ -74,17 +74,10 @@ bool ScoreTable::deal(const Scores& scores, int first) {
 void ScoreTable::look_up(const double* score, int n, double tie_share, double* below) const {
   const Node root = nodes_[0];
   const int* starts = starts_.data();
-  int bucket[kBlockRows], first[kBlockRows], crowded[kBlockRows], count = 0;
+  int bucket[kBlockRows], first[kBlockRows];
   double earlier[kBlockRows];  // the weight before the window
   for (int i = 0; i < n; ++i) bucket[i] = root.bucket_of(score[i]);
   for (int i = 0; i < n; ++i) {
-    first[i] = starts[bucket[i]];
-    earlier[i] = before(first[i]);
-    crowded[count] = i;
-    count += starts[bucket[i] + 1] - first[i] > kScoreWindow;
-  }
-  for (int next = 0; next < count; ++next) {
-    const int i = crowded[next];
     const Node* node = &root;
     size_t slot = bucket[i];
     while (node->last && starts[slot + 1] - starts[slot] > kScoreWindow) {

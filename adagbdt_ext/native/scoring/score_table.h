@@ -25,7 +25,7 @@ class ScoreTable {
   void look_up(const double* score, int n, double tie_share, double* below) const;
 
  private:
-  static constexpr int kBucketsPerValue = 3;
+  static constexpr int kBucketsPerValue = 2;
 
   struct Node {
     double low, scale;

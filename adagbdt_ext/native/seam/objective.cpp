@@ -5,6 +5,17 @@
 #include "seam/tally.h"
 
 namespace adagbdt {
+namespace {
+
+// LightGBM's sums depend on the thread count. Inside a parallel region, its loops get one thread.
+template <typename Body>
+void on_one_thread(const Body& body) {
+  on_all_threads(OMP_NUM_THREADS(), [&](int thread, int) {
+    if (thread == 0) body();
+  });
+}
+
+}  // namespace
 
 // LightGBM checks labels once, but set_label may change them at any time.
 void Objective::require_labels_below(int limit) const {
@@ -17,9 +28,12 @@ void Objective::require_labels_below(int limit) const {
 
 double Objective::BoostFromScore(int k) const {
   const std::optional<LeafPercentile> percentile = percentile_of(stock_);
-  if (!percentile) return stock_.BoostFromScore(k);
-  return static_cast<lgb::label_t>(
-      percentile_of_labels(percentile->alpha, percentile->targets, OMP_NUM_THREADS()));
+  if (percentile)
+    return static_cast<lgb::label_t>(
+        percentile_of_labels(percentile->alpha, percentile->targets, OMP_NUM_THREADS()));
+  double score = 0;
+  on_one_thread([&] { score = stock_.BoostFromScore(k); });
+  return score;
 }
 
 void Objective::GetGradients(const double* score, float* g, float* h) const {
@@ -30,6 +44,7 @@ void Objective::GetGradients(const double* score, float* g, float* h) const {
   } else if (const auto* pairs = std::get_if<Lambdarank>(&loss_.form)) {
     require_labels_below(static_cast<int>(pairs->gains.size()));
     lambdarank_gradients(*pairs, loss_.targets, score, g, h, threads);
+    if (pairs->biases) on_one_thread([&] { pairs->biases->update(g, h); });
   } else if (const auto* lists = std::get_if<Xendcg>(&loss_.form)) {
     xendcg_gradients(*lists, loss_.targets, score, g, h, threads);
   } else {

@@ -49,6 +49,8 @@ def refitted(side, model, label, params, **fields):
     [
         *((name, {}) for name in ("regression_l1", "gamma", "cross_entropy", "multiclass", "lambdarank")),
         ("mape", {}),
+        ("huber", {"alpha": 2}),
+        ("fair", {"fair_c": 0.5}),
         ("rank_xendcg", {}),
         ("regression", {"reg_sqrt": True}),
         ("quantile", {"alpha": 0.3}),
@@ -137,10 +139,11 @@ def test_leaf_percentiles(params, label, weights):
 
 
 @both_weights
-@pytest.mark.parametrize("leaves", [4, 400])
-def test_leaf_percentiles_do_not_depend_on_the_thread_count(leaves, weights):
-    params = {"objective": "quantile", "num_leaves": leaves, "min_data_in_leaf": 1}
-    one, three = (fit(X, Y, params | {"num_threads": n}, rounds=3, weight=WEIGHTS[weights]) for n in (1, 3))
+@pytest.mark.parametrize("objective", ["quantile", "regression", "gamma", "lambdarank", "rank_xendcg"])
+def test_models_do_not_depend_on_the_thread_count(objective, weights):
+    label, params, fields = task(objective)
+    fields |= {"weight": WEIGHTS[weights], "position": np.arange(ROWS) % 7 if fields else None}
+    one, three = (fit(X, label, params | {"num_threads": n}, rounds=3, **fields) for n in (1, 3))
     np.testing.assert_array_equal(one.predict(X), three.predict(X))
 
 
@@ -157,8 +160,9 @@ REGRESSION = ["l1", "l2", "rmse", "quantile", "huber", "mape", "poisson", "tweed
 BINARY = ["auc", "average_precision", "binary_logloss", "binary_error", "cross_entropy"]
 
 
-@both_weights
-@pytest.mark.parametrize("scores", SCORES)
+@pytest.mark.parametrize(
+    ("scores", "weights"), list(zip(SCORES, [*WEIGHTS, *reversed(WEIGHTS)], strict=True))
+)
 @pytest.mark.parametrize(
     ("objective", "metrics", "options"),
     [

@@ -35,6 +35,13 @@ void regression(const RegressionLoss& loss, const double* score, const float* la
       return each_row([](double s, double y) { return Slopes{s - y, 1}; });
     case RegressionLoss::kL1:
       return each_row([](double s, double y) { return Slopes{sign_of(s - y), 1}; });
+    case RegressionLoss::kHuber:
+      return each_row([a](double s, double y) { return Slopes{greater(lesser(s - y, a), -a), 1}; });
+    case RegressionLoss::kFair:
+      return each_row([a](double s, double y) {
+        const double damping = a / (__builtin_fabs(s - y) + a);
+        return Slopes{(s - y) * damping, damping * damping};
+      });
     case RegressionLoss::kQuantile:
       return each_row([a](double s, double y) { return Slopes{s >= y ? 1 - a : -a, 1}; });
     case RegressionLoss::kMape:

@@ -74,6 +74,9 @@ std::optional<Loss> loss_of(const lgb::ObjectiveFunction& objective) {
   if (name == "poisson")
     return regression(RegressionLoss::kPoisson,
                       std::exp(as<lgb::RegressionPoissonLoss>(objective).max_delta_step_));
+  if (name == "huber")
+    return regression(RegressionLoss::kHuber, as<lgb::RegressionHuberLoss>(objective).alpha_);
+  if (name == "fair") return regression(RegressionLoss::kFair, as<lgb::RegressionFairLoss>(objective).c_);
   if (name == "mape") return regression(RegressionLoss::kMape);
   if (name == "gamma") return regression(RegressionLoss::kGamma);
   if (name == "tweedie")
