@@ -30,7 +30,7 @@ def install() -> None:
     for owner in (LGBMModel, dask.DaskLGBMClassifier, dask.DaskLGBMRegressor, dask.DaskLGBMRanker):
         wrap(owner, "__getstate__", _estimator_state)
         # Dask's estimators are copied through their state, which leaves out the client.
-        owner.__copy__ = _copy if owner is LGBMModel else None  # type: ignore[union-attr]
+        owner.__copy__ = _copy if owner is LGBMModel else None
     wrap(LGBMModel, "__reduce_ex__", _reduce_estimator)
     wrap(LGBMModel, "__setstate__", _load_estimator)
     wrap(LGBMModel, "get_params", _get_params)
