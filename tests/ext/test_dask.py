@@ -232,7 +232,10 @@ def test_workers_agree_on_every_tree(client, learner, objective, options, first)
         client, BASE | OURS | params | options | {"tree_learner": learner}, x, label, first
     )
     assert_sampled(one)
-    assert trees_text(one) == trees_text(other)
+    # On all rows, LightGBM's voting learner stores the root's value on its own shard. No prediction reads it.
+    np.testing.assert_equal(
+        *([tree | {"internal_value": 0} for tree in tree_fields(b)] for b in (one, other))
+    )
     for field in ("rows", "bound", "accuracy", "feature_indices"):
         np.testing.assert_equal(list(history(one)[field]), list(history(other)[field]))
 

@@ -8,7 +8,7 @@
 namespace adagbdt {
 
 inline int ScoreTable::Node::bucket_of(double value) const {
-  return static_cast<int>(std::min<double>(std::max((value - low) * scale, 0.0), last));
+  return static_cast<int>(std::min<double>(std::max(0.0, (value - low) * scale), last));
 }
 
 bool ScoreTable::build(const Scores& scores) {
