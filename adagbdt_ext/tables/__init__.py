@@ -1,6 +1,6 @@
 """Hooks for the calls that read a table: binning and prediction. See docs/tables.md."""
 
-from lightgbm import Booster, Dataset, engine
+from lightgbm import Booster, Dataset, LGBMModel, engine
 
 from adagbdt_ext.tables import binning, folds, prediction
 from adagbdt_ext.wrapping import wrap
@@ -14,3 +14,4 @@ def install() -> None:
     wrap(Dataset, "subset", folds.subset)
     wrap(engine, "_make_n_folds", folds.make_folds)
     wrap(Booster, "predict", prediction.predict)
+    wrap(LGBMModel, "_process_params", prediction.estimator_params)

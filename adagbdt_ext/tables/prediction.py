@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from lightgbm import Booster, basic
+from lightgbm import Booster, LGBMModel, basic
 from numpy.typing import NDArray
 
 from adagbdt_ext import _native, records
@@ -14,6 +14,14 @@ from adagbdt_ext.tables.layout import Table, describe
 
 # In the order of the enum in native/seam/prediction_api.cpp.
 WAYS = ("declined", "walked", "routed")
+_READ_BY_PREDICT = (
+    "num_threads",
+    "verbosity",
+    "predict_disable_shape_check",
+    "pred_early_stop",
+    "pred_early_stop_freq",
+    "pred_early_stop_margin",
+)
 
 
 def predict(
@@ -46,6 +54,14 @@ def predict(
             return result
     options = (raw_score, pred_leaf, pred_contrib, data_has_header, validate_features)
     return stock(self, data, start_iteration, num_iteration, *options, **params)
+
+
+def estimator_params(stock: Callable[..., dict[str, Any]], self: LGBMModel, stage: str) -> dict[str, Any]:
+    """Collecting all of an estimator's parameters takes longer than predicting a few thousand rows."""
+    if stage != "predict" or not _is_ours(self.booster_, {}):
+        return stock(self, stage)
+    spellings = basic._ConfigAliases.get(*_READ_BY_PREDICT)
+    return {name: value for name, value in (vars(self) | self._other_params).items() if name in spellings}
 
 
 def _is_ours(booster: Booster, params: dict[str, Any]) -> bool:

@@ -31,7 +31,7 @@ constexpr int kTied = 0xffff;
 
 template <typename T>
 struct ValueKernels {
-  // Row first + rows[i], or first + i without `rows`. Nulls become NaN. Any n.
+  // Row first + rows[i], or first + i without `rows`. Nulls become NaN.
   void (*load)(const Cells&, int first, const int* rows, int n, T* out);
   // Counts the edges below each value. Returns whether any is kTied. May overrun `codes` by 64.
   bool (*rank)(const EdgeTree&, const T* values, int n, uint16_t* codes);

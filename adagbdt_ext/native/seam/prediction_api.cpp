@@ -3,6 +3,7 @@
 #include "seam/layout/model.h"
 #include "seam/table_source.h"
 #include "tables/forest.h"
+#include "tables/plain_rows.h"
 
 using namespace adagbdt;
 
@@ -11,28 +12,10 @@ namespace {
 enum Output { kConverted, kRaw, kLeaves };  // as LightGBM's C API numbers them
 enum Way { kDeclined, kWalked, kRouted };
 
-// Calls body(block, rows) with a few rows at a time, as LightGBM's trees take them: doubles, row by row.
-template <typename Body>
-void for_plain_rows(const Table& table, bool flush, int threads, const Body& body) {
-  constexpr int kMostRows = 64;
-  const size_t columns = table.columns();
-  const auto read = [&](Block block, int) {
-    const std::unique_ptr<double[]> rows(new double[block.size * columns]);
-    double buffer[kMostRows];
-    for (size_t column = 0; column < columns; ++column) {
-      const double* values = table.read(column, block.begin, block.size, buffer);
-      for (int i = 0; i < block.size; ++i)
-        rows[i * columns + column] = flush && std::abs(values[i]) <= kNearZero ? 0 : values[i];
-    }
-    body(block, rows.get());
-  };
-  for_blocks(threads, table.rows(), read, std::min(kMostRows, ceil_div(table.rows(), threads)));
-}
-
 // Each row goes down each tree by LightGBM's own code.
-void walk(const Model& model, const Table& table, bool flush, Output output, int threads, void* out) {
-  const size_t columns = table.columns(), trees = model.trees().size(), classes = model.classes();
-  for_plain_rows(table, flush, threads, [&](Block block, const double* rows) {
+void walk(const Model& model, const PlainRows& table, Output output, int threads, void* out) {
+  const size_t columns = model.columns(), trees = model.trees().size(), classes = model.classes();
+  table.for_each_block(threads, [&](Block block, const double* rows) {
     if (output == kLeaves) {
       int32_t* leaves = static_cast<int32_t*>(out) + block.begin * trees;
       for (size_t t = 0; t < trees; ++t) {
@@ -52,7 +35,6 @@ void walk(const Model& model, const Table& table, bool flush, Output output, int
 }
 
 bool route(const Model& model, const Table& table, bool flush, Output output, int threads, void* out) {
-  if (!Forest::pays(table.rows(), {}, threads)) return false;  // too few rows for any trees
   const std::vector<TreeView> trees = model.views();
   if (!Forest::pays(table.rows(), trees, threads)) return false;
   const Forest forest(table, trees, flush, threads);
@@ -79,14 +61,17 @@ API adagbdt_predict(void* booster, const TableSource* source, const char* parame
     const Model model(booster, start_iteration, iterations);
     const int needed = output == kLeaves ? static_cast<int>(model.trees().size()) : model.classes();
     if (!model.plain() || model.columns() != source->columns || width != needed) return;
-    const std::optional<Table> table = open_table(*source);
-    if (!table) return;
     lgb::Config config;
     config.Set(lgb::Config::Str2Map(parameters));
     if (config.pred_early_stop) return;
     OMP_SET_NUM_THREADS(config.num_threads);
-    const bool flush = !source->stream;
-    *way = route(model, *table, flush, output, OMP_NUM_THREADS(), out) ? kRouted : kWalked;
-    if (*way == kWalked) walk(model, *table, flush, output, OMP_NUM_THREADS(), out);
+    const int threads = OMP_NUM_THREADS();
+    const bool flush = !source->stream, few = !Forest::pays(source->rows, {}, threads);
+    // Setting up each column of a wide array would cost more than reading its few rows.
+    const bool turned = few && source->is_array();
+    const std::optional<Table> table = turned ? open_turned(*source) : open_table(*source);
+    if (!table) return;
+    *way = !few && route(model, *table, flush, output, threads, out) ? kRouted : kWalked;
+    if (*way == kWalked) walk(model, {*table, turned, flush}, output, threads, out);
   });
 }

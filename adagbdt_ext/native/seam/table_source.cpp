@@ -76,4 +76,11 @@ std::optional<Table> open_table(const TableSource& source) {
   return table;
 }
 
+Table open_turned(const TableSource& array) {
+  TablePart part = *array.parts;
+  std::swap(part.row_stride, part.column_stride);
+  part.columns = array.rows;
+  return *open_table({array.columns, array.rows, array.rounded, 1, &part, nullptr});
+}
+
 }  // namespace adagbdt

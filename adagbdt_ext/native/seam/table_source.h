@@ -24,9 +24,14 @@ struct TableSource {
   int32_t rows, columns, rounded, part_count;
   const TablePart* parts;
   ArrowArrayStream* stream;  // instead of parts
+
+  bool is_array() const { return part_count == 1 && !parts->places; }
 };
 
 // Nothing for an Arrow stream that fails, or whose columns are not laid out as its batches are.
 std::optional<Table> open_table(const TableSource& source);
+
+// An array, with its rows as columns.
+Table open_turned(const TableSource& array);
 
 }  // namespace adagbdt

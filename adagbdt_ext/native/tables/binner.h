@@ -32,8 +32,13 @@ class Binner {
   std::vector<std::pair<int, int>> large_codes_;  // ascending categories beyond that table, and their codes
 };
 
+// std::lower_bound without its branches, half of which would be mispredicted.
 inline int edges_below(const std::vector<double>& edges, double value) {
-  return std::lower_bound(edges.begin(), edges.end(), value) - edges.begin();
+  if (edges.empty()) return 0;
+  size_t first = 0;
+  for (size_t size = edges.size(); size > 1; size -= size / 2)
+    first += (edges[first + size / 2 - 1] < value) * (size / 2);
+  return first + (edges[first] < value);
 }
 
 }  // namespace adagbdt

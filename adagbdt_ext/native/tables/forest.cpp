@@ -25,7 +25,8 @@ Forest::Forest(const Table& table, const std::vector<TreeView>& trees, bool flus
       threads_(std::min(threads, ceil_div(rows_, kRouteRows))),
       pages_(table, trees, flush, threads),
       routes_(trees.size()) {
-  if (!usable()) return;
+  usable_ = pages_.usable() && std::all_of(trees.begin(), trees.end(), std::mem_fn(&TreeView::in_order));
+  if (!usable_) return;
   bytes_per_thread_ = (pages_.count() + TreeRoute::most_scratch(most_leaves(trees))) * kRouteRows;
   threads_ = std::clamp(INT_MAX / bytes_per_thread_, 1, threads_);  // the kernel takes offsets as ints
   memory_.reserve(static_cast<size_t>(bytes_per_thread_) * threads_);

@@ -18,7 +18,7 @@ class Forest {
 
   // See Pages for `flush`.
   Forest(const Table& table, const std::vector<TreeView>& trees, bool flush, int threads);
-  bool usable() const { return pages_.usable(); }
+  bool usable() const { return usable_; }
 
   // Tree t belongs to class t % classes, and a class's trees are added in order. `out` is (rows, classes).
   // Calls finish(block) for each block of rows while its sums are in cache.
@@ -32,6 +32,7 @@ class Forest {
 
   int rows_, threads_;
   Pages pages_;
+  bool usable_;
   int bytes_per_thread_ = 0;
   Buffer<uint8_t> memory_;
   std::vector<TreeRoute> routes_;

@@ -20,7 +20,7 @@ double around_zero(double threshold) {
 }  // namespace
 
 Pages::Pages(const Table& table, const std::vector<TreeView>& trees, bool flush, int threads)
-    : trees_(trees), places_(trees.size()) {
+    : trees_(trees), run_(table.by_rows() ? Table::kRowsInCache : kRouteRows), places_(trees.size()) {
   std::vector<int> reading_at(static_cast<size_t>(table.columns()) * kKinds);
   const auto slot = [&](const TreeView& tree, int split) -> int& {
     const int kind = tree.categorical(split) ? kCategorical : tree.missing(split);
@@ -44,28 +44,29 @@ Pages::Pages(const Table& table, const std::vector<TreeView>& trees, bool flush,
       readings_[reading].uses.push_back({trees[tree].threshold[split], tree, split});
     }
   }
-  for_tasks(threads, readings_.size(), [&](int index, int) {
+  std::vector<Tally> tallies(threads);
+  for_tasks(threads, readings_.size(), [&](int index, int thread) {
     Reading* reading = &readings_[index];
-    reading->kind == kCategorical ? find_categories(table, reading) : find_edges(table, flush, reading);
+    reading->kind == kCategorical ? find_categories(table, reading)
+                                  : find_edges(table, flush, &tallies[thread], reading);
   });
   for (Reading& reading : readings_) reading.first_page = std::exchange(count_, count_ + reading.pages);
 }
 
-void Pages::find_edges(const Table& table, bool flush, Reading* reading) {
-  std::vector<Use>& uses = reading->uses;
+void Pages::find_edges(const Table& table, bool flush, Tally* tally, Reading* reading) {
   const bool zero_is_missing = reading->kind == TreeView::kZero;
-  for (Use& use : uses) {
-    if (std::isnan(use.threshold)) return;
-    if (flush || zero_is_missing) use.threshold = around_zero(use.threshold);
-  }
-  if (zero_is_missing)
-    uses.insert(uses.end(), {{kBelowZero, -1, 0}, {kNearZero, -1, 0}});  // a code of its own
-  std::sort(uses.begin(), uses.end(), [](const Use& a, const Use& b) { return a.threshold < b.threshold; });
-  std::vector<double> edges;
-  for (const Use& use : uses) {
-    if (edges.empty() || edges.back() < use.threshold) edges.push_back(use.threshold);
-    if (use.tree >= 0) places_[use.tree][use.split].edge = edges.size() - 1;
-  }
+  std::vector<double> thresholds;
+  thresholds.reserve(reading->uses.size() + 2);
+  for (const Use& use : reading->uses)
+    thresholds.push_back(flush || zero_is_missing ? around_zero(use.threshold) : use.threshold);
+  if (zero_is_missing) thresholds.insert(thresholds.end(), {kBelowZero, kNearZero});  // a code of its own
+  // LightGBM never splits at 0, which a tally cannot count.
+  if (std::count(thresholds.begin(), thresholds.end(), 0.0) > 0) return;
+  tally->count(thresholds.data(), thresholds.size());
+  if (tally->nans > 0) return;
+  std::vector<double> edges = tally->values;
+  for (size_t i = 0; i < reading->uses.size(); ++i)
+    places_[reading->uses[i].tree][reading->uses[i].split].edge = edges_below(edges, thresholds[i]);
   if (edges.size() + 1 >= kTied) return;
   const bool nan_is_missing = reading->kind == TreeView::kNan;
   const int nan_code = nan_is_missing ? edges.size() + 1 : edges_below(edges, 0);
@@ -99,7 +100,7 @@ bool Pages::usable() const {
 
 Rule Pages::rule(int tree, int split) const {
   const auto [reading, edge] = places_[tree][split];
-  const int first = edge % kPageTop + 1, last = trees_[tree].default_left(split) ? kPageTop : kPageMissing;
+  const int first = edge % kPageTop + 1, last = kPageMissing - trees_[tree].default_left(split);
   return {readings_[reading].first_page + edge / kPageTop, first, last - first + 1, -1, false, nullptr};
 }
 
@@ -118,11 +119,15 @@ void Pages::add_sets(int tree, int split, std::vector<Set>* sets) const {
 
 void Pages::fill(int first_row, int n, uint8_t* out) const {
   alignas(64) uint16_t codes[kBlockRows];
-  for (const Reading& reading : readings_) {
-    reading.binner->bin(first_row, n, codes);
-    const int codes_per_page = reading.kind == kCategorical ? kPageCategories : kPageTop;
-    for (int page = 0; page < reading.pages; ++page, out += kRouteRows)
-      binning_kernels().fill_page(codes, n, page * codes_per_page, reading.missing, out);
+  for (int done = 0; done < n; done += run_) {
+    const int size = std::min(run_, n - done);
+    uint8_t* bytes = out + done;
+    for (const Reading& reading : readings_) {
+      reading.binner->bin(first_row + done, size, codes);
+      const int codes_per_page = reading.kind == kCategorical ? kPageCategories : kPageTop;
+      for (int page = 0; page < reading.pages; ++page, bytes += kRouteRows)
+        binning_kernels().fill_page(codes, size, page * codes_per_page, reading.missing, bytes);
+    }
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "kernels/kernels.h"
 #include "tables/binner.h"
+#include "tables/tally.h"
 #include "tables/tree_view.h"
 
 namespace adagbdt {
@@ -23,7 +24,7 @@ class Pages {
   // `flush`: values within kNearZero count as 0, as they do for LightGBM in all but Arrow tables.
   Pages(const Table& table, const std::vector<TreeView>& trees, bool flush, int threads);
 
-  // False if a column has too many thresholds or categories for a Binner.
+  // False if a column has too many thresholds or categories for a Binner, or a threshold of 0 or NaN.
   bool usable() const;
   int count() const { return count_; }
 
@@ -52,10 +53,11 @@ class Pages {
     int reading, edge;
   };
 
-  void find_edges(const Table& table, bool flush, Reading* reading);
+  void find_edges(const Table& table, bool flush, Tally* tally, Reading* reading);
   void find_categories(const Table& table, Reading* reading) const;
 
   const std::vector<TreeView>& trees_;
+  int run_;  // rows binned at a time
   std::vector<Reading> readings_;
   std::vector<std::vector<Place>> places_;  // by tree and split
   int count_ = 0;

@@ -14,7 +14,7 @@ struct Scratch {
 template <typename T>
 void sample_panel(const Table& table, const std::vector<int>& rows, int first, int width, Scratch* scratch,
                   const std::function<void(ColumnSample&)>& body) {
-  const int n = rows.size(), run = width > 1 ? 256 : kBlockRows;
+  const int n = rows.size(), run = width > 1 ? Table::kRowsInCache : kBlockRows;
   T* const memory =
       reinterpret_cast<T*>(scratch->kept.reserve(size_t{1} * width * n * sizeof(T) / sizeof(double) + 1));
   const auto kept = [&](size_t k) { return memory + k * n; };
@@ -41,11 +41,12 @@ void sample_panel(const Table& table, const std::vector<int>& rows, int first, i
 
 void for_column_samples(const Table& table, const std::vector<int>& rows, int threads,
                         const std::function<void(ColumnSample&)>& body) {
-  constexpr int kWidestPanel = 16;
-  // Panels of one width, as many as give each thread the same number.
-  const int width =
-      table.by_rows() ? ceil_div(table.columns(), threads * ceil_div(table.columns(), threads * kWidestPanel))
-                      : 1;
+  // Fresh memory for a wider panel costs more than reading the rows again.
+  constexpr int kWidestPanel = 16, kPanelBytes = 7 << 19;
+  const size_t column_bytes = rows.size() * (table.fits_floats(0) ? sizeof(float) : sizeof(double));
+  const int widest = table.by_rows() ? std::clamp<size_t>(kPanelBytes / column_bytes, 1, kWidestPanel) : 1;
+  // As many panels as give each thread the same number.
+  const int width = ceil_div(table.columns(), threads * ceil_div(table.columns(), threads * widest));
   std::vector<int> starts{0};
   for (int column = 1; column < table.columns(); ++column) {
     if (column - starts.back() == width || table.fits_floats(column) != table.fits_floats(column - 1))

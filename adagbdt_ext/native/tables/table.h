@@ -37,7 +37,9 @@ class Table {
                          type == CellType::uint32 || type == CellType::uint64);
   }
 
-  // Whether a column shares its cache lines with its neighbours.
+  // Whether a column shares its cache lines with its neighbours. If so, the lines of kRowsInCache rows stay
+  // at hand from one column to the next.
+  static constexpr int kRowsInCache = 256;
   bool by_rows() const { return cells_[0].stride > static_cast<int64_t>(sizeof(double)); }
 
   // Returns `buffer`, or the table's own memory if that needs no conversion.

@@ -8,21 +8,26 @@ namespace {
 // A piece's last slot holds the rows that are not its own.
 constexpr int kSlots = 256, kOutside = kPageMissing;
 
+// One value for every split and leaf, indexed as children are, without a branch on which it is.
+template <typename T>
+struct ByNode {
+  ByNode(const TreeView& tree, T value) : values(2 * tree.leaves, value), leaves(tree.leaves) {}
+  T& operator[](int node) { return values[leaves + node]; }
+  std::vector<T> values;
+  int leaves;
+};
+
 // Which splits start a piece. Working upwards, the larger side is cut off wherever both do not fit.
-std::vector<bool> find_cuts(const TreeView& tree) {
-  std::vector<bool> cuts(tree.leaves);
+std::vector<uint8_t> find_cuts(const TreeView& tree) {
+  std::vector<uint8_t> cuts(tree.leaves);
   if (tree.leaves <= kSlots) return cuts;
-  std::vector<int> order{0}, sizes(tree.leaves);
-  for (size_t i = 0; i < order.size(); ++i) {
-    for (const int child : {tree.left[order[i]], tree.right[order[i]]}) {
-      if (child >= 0) order.push_back(child);
+  ByNode<int> slots(tree, 1);
+  for (int split = tree.leaves - 1; split-- > 0;) {
+    const int left = tree.left[split], right = tree.right[split];
+    while ((slots[split] = slots[left] + slots[right]) > kOutside) {
+      const int larger = slots[left] > slots[right] ? left : right;
+      cuts[larger] = true, slots[larger] = 1;
     }
-  }
-  const auto size = [&](int node) { return node < 0 || cuts[node] ? 1 : sizes[node]; };
-  for (auto split = order.rbegin(); split != order.rend(); ++split) {
-    const int left = tree.left[*split], right = tree.right[*split];
-    while (size(left) + size(right) > kOutside) cuts[size(left) > size(right) ? left : right] = true;
-    sizes[*split] = size(left) + size(right);
   }
   return cuts;
 }
@@ -53,43 +58,37 @@ TreeRoute::TreeRoute(const Pages& pages, const TreeView& tree, int index, uint8_
     if (tree.categorical(split)) pages.add_sets(index, split, &sets_);
     set_starts[split + 1] = sets_.size();
   }
-  struct Visit {
-    int node, piece, slot;
+  struct Place {
+    int piece, slot;
   };
-  const std::vector<bool> cuts = find_cuts(tree);
+  ByNode<Place> places(tree, {0, 0});
+  const std::vector<uint8_t> cuts = find_cuts(tree);
   const int most_slots = std::min(tree.leaves, kSlots);
-  std::vector<Visit> roots{{tree.leaves > 1 ? 0 : ~0, -1, 0}}, waiting;
-  waiting.reserve(most_slots);
-  for (int piece = 0; piece < static_cast<int>(roots.size()); ++piece) {
-    const Visit root = roots[piece];
-    std::vector<Step> steps;
-    steps.reserve(most_slots);
-    if (piece > 0)
-      steps.push_back(step({pieces_[root.piece].page, root.slot, 1, -1, true, nullptr}, 0, kOutside));
-    leaves_.resize(piece * kSlots + most_slots);
-    waiting.push_back({root.node, piece, 0});
-    for (int slots = 1; !waiting.empty();) {
-      const Visit visit = waiting.back();
-      const int node = visit.node;
-      waiting.pop_back();
-      if (node < 0) {
-        leaves_[piece * kSlots + visit.slot] = ~node;
-      } else if (cuts[node] && node != root.node) {
-        roots.push_back(visit);
-      } else {
-        const bool listed = tree.categorical(node);  // the listed categories move, and they go left
-        const Rule rule =
-            listed ? category_rule(set_starts[node], set_starts[node + 1]) : pages.rule(index, node);
-        steps.push_back(step(rule, visit.slot, slots));
-        waiting.push_back({listed ? tree.right[node] : tree.left[node], piece, visit.slot});
-        waiting.push_back({listed ? tree.left[node] : tree.right[node], piece, slots++});
-      }
+  const auto add_piece = [&] { pieces_.emplace_back(Pass{next_page_++, {}}).steps.reserve(most_slots); };
+  add_piece();
+  for (int split = 0; split < tree.leaves - 1; ++split) {
+    Place place = places[split];
+    if (cuts[split]) {
+      const Rule elsewhere{pieces_[place.piece].page, place.slot, 1, -1, true, nullptr};
+      place = {static_cast<int>(pieces_.size()), 0};
+      add_piece();
+      pieces_.back().steps.push_back(step(elsewhere, 0, kOutside));
     }
-    plan_route(&steps);
-    pieces_.push_back({next_page_++, std::move(steps)});
+    const bool listed = tree.categorical(split);  // the listed categories move, and they go left
+    const Rule rule =
+        listed ? category_rule(set_starts[split], set_starts[split + 1]) : pages.rule(index, split);
+    std::vector<Step>& steps = pieces_[place.piece].steps;
+    const int new_slot = steps.size() + (place.piece == 0);
+    steps.push_back(step(rule, place.slot, new_slot));
+    places[(listed ? tree.right : tree.left)[split]] = place;
+    places[(listed ? tree.left : tree.right)[split]] = {place.piece, new_slot};
   }
-  values_.resize(leaves_.size());
-  for (size_t slot = 0; slot < leaves_.size(); ++slot) values_[slot] = tree.leaf_value[leaves_[slot]];
+  for (Pass& piece : pieces_) plan_route(&piece.steps);
+  leaves_.resize(pieces_.size() * most_slots), values_.resize(leaves_.size());
+  for (int leaf = 0; leaf < tree.leaves; ++leaf) {
+    const int slot = places[~leaf].piece * kSlots + places[~leaf].slot;
+    leaves_[slot] = leaf, values_[slot] = tree.leaf_value[leaf];
+  }
 }
 
 void TreeRoute::run(int offset, void* slots) const {

@@ -13,7 +13,7 @@ class TreeRoute {
   static int most_scratch(int leaves);
 
   TreeRoute() = default;
-  // `memory` is where thread 0 keeps its pages.
+  // The tree is in order. `memory` is where thread 0 keeps its pages.
   TreeRoute(const Pages& pages, const TreeView& tree, int index, uint8_t* memory);
 
   // Finds the slots of kRouteRows rows, whose pages lie `offset` beyond those of thread 0.

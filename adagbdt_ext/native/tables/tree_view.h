@@ -20,6 +20,14 @@ struct TreeView {
   bool default_left(int split) const { return decision[split] & 2; }
   Missing missing(int split) const { return static_cast<Missing>(decision[split] >> 2 & 3); }
 
+  // Whether every split precedes those below it, as in any tree that LightGBM grew.
+  bool in_order() const {
+    bool ordered = true;
+    for (int split = 0; split < leaves - 1; ++split)
+      ordered &= ((left[split] < 0) | (left[split] > split)) & ((right[split] < 0) | (right[split] > split));
+    return ordered;
+  }
+
   template <typename Body>
   void for_left_categories(int split, const Body& body) const {
     const int* starts = set_starts + static_cast<int>(threshold[split]);

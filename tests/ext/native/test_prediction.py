@@ -111,6 +111,15 @@ def test_any_number_of_leaves(leaves, way, ways):
     assert ways == [way] * 3
 
 
+@pytest.mark.parametrize("form", [np.asarray, pd.DataFrame])
+def test_large_integers_are_rounded_in_arrays_only(form, ways):
+    x = 2**30 + np.arange(3000)[:, None]  # floats are 128 apart here, so some values tie with thresholds
+    booster = fit(x, np.sin(x[:, 0] / 99), GREEDY)
+    for rows in (x, x[64::128], x[65::128]):
+        assert_as_lightgbm(booster, form(rows))
+    assert ways == ["routed", "walked", "walked"]
+
+
 def test_more_categories_than_a_byte_holds(ways):
     rng = np.random.default_rng(0)
     x = rng.integers(0, 1200, (8000, 2))
@@ -212,6 +221,17 @@ def test_who_takes_the_fast_path(ways):
     fit(x, y, GREEDY).predict(x)
     lgb.Booster(model_str=trained.model_to_string()).predict(x)
     assert len(ways) == 9
+
+
+def test_an_estimator_passes_on_its_settings_for_prediction(ways):
+    x, y = simulate(1500)
+    stopping = {"pred_early_stop": True, "pred_early_stop_freq": 1, "pred_early_stop_margin": 0.5}
+    model = AdaGBDTClassifier(n_estimators=9, nthread=1, verbose=-1).fit(x, y > 0)
+    whole = model.predict_proba(x)[:, 1]
+    stopped = model.set_params(**stopping).predict_proba(x)[:, 1]
+    np.testing.assert_array_equal(stopped, model.booster_.predict(x, **stopping))
+    assert (stopped != whole).any()
+    assert ways == ["routed", "declined", "declined"]
 
 
 def test_the_rest_is_left_to_lightgbm(ways):

@@ -14,11 +14,19 @@ inline bool bit_at(const void* bits, int64_t index) {
 template <typename Stored, typename T, typename Row>
 void convert(const Cells& cells, Row row, int n, T* __restrict out) {
   const char* const data = cells.data;
-  if (const int64_t stride = cells.stride; stride != sizeof(Stored)) {
-#pragma GCC unroll 2
-    for (int i = 0; i < n; ++i) out[i] = *reinterpret_cast<const Stored*>(data + row(i) * stride);
-  } else {
+  const int64_t stride = cells.stride;
+  if (stride == sizeof(Stored)) {
     for (int i = 0; i < n; ++i) out[i] = reinterpret_cast<const Stored*>(data)[row(i)];
+    return;
+  }
+  // Picked first, so that they are converted a vector at a time.
+  Stored picked[kBlockRows];
+#pragma GCC unroll 8
+  for (int i = 0; i < n; ++i) picked[i] = load<Stored>(data + row(i) * stride);
+  for (int i = 0; i < n; ++i) out[i] = picked[i];
+  // In a wide table, one column of each cache line asks for the rows' next line.
+  if (stride > 256 && reinterpret_cast<uintptr_t>(data) % 64 < sizeof(Stored)) {
+    for (int i = 0; i < n; ++i) prefetch_beyond(data + row(i) * stride, 128);
   }
 }
 

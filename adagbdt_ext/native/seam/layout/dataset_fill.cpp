@@ -94,8 +94,7 @@ bool fill_dataset(const Table& table, int threads, lgb::Dataset* dataset) {
   const auto fill = [&](Block block, int thread) {
     for (Destination& destination : destinations) destination.fill(block, thread);
   };
-  constexpr int kRowsInCache = 512;  // of a table that is stored by rows
-  for_blocks(threads, table.rows(), fill, table.by_rows() ? kRowsInCache : kBlockRows);
+  for_blocks(threads, table.rows(), fill, table.by_rows() ? Table::kRowsInCache : kBlockRows);
   for_tasks(threads, destinations.size(), [&](int index, int) { destinations[index].finish(); });
   return true;
 }
