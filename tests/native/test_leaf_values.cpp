@@ -38,8 +38,9 @@ TEST(pruning_is_the_naive_recursion) {
     const std::function<std::string(int)> naive = [&](int node) -> std::string {
       if (node < 0 || gains[node] < settings.min_gain) return ".";
       const auto stands = [&](int side) {
-        const double rows = std::round(sums[node].rows * sums[side].hessian / sums[node].hessian);
-        return rows >= settings.min_rows && sums[side].hessian >= settings.min_hessian;
+        const double rows = sums[node].rows * sums[side].hessian / sums[node].hessian;
+        const double leeway = std::abs(rows - sums[side].rows) < 0.5 ? 1 : 0.8;
+        return rows >= leeway * (settings.min_rows - 0.5) && sums[side].hessian >= settings.min_hessian;
       };
       const int left = shape[node].left, right = shape[node].right;
       if (stands(left) && stands(right)) return "(" + std::to_string(node) + naive(left) + naive(right) + ")";
@@ -63,6 +64,9 @@ TEST(a_few_rows_with_much_of_the_hessian_meet_the_minimum) {
   settings.min_rows = 500;
   CHECK(!prune(shape, node_sums(shape, {{1, 10, 40}, {-1, 10, 5000}}), {1}, settings));
   CHECK(prune(shape, node_sums(shape, {{1, 0.1, 2500}, {-1, 10, 2500}}), {1}, settings));
+  // A true count has no leeway, and an estimated one a little.
+  CHECK(prune(shape, node_sums(shape, {{1, 499, 499}, {-1, 4501, 4501}}), {1}, settings));
+  CHECK(!prune(shape, node_sums(shape, {{1, 450, 100}, {-1, 4550, 4900}}), {1}, settings));
 }
 
 TEST(values_are_monotone_whatever_the_sums) {

@@ -34,8 +34,13 @@ std::optional<Pruned> prune(const Shape& shape, const PerNode<LeafSums>& sums,
   for (int i = 0; i < shape.size(); ++i) {
     const auto& [split, leaf, left, right] = shape[i];
     const auto too_small = [&](int side) {
-      return sums[side].rows == 0 || sums[side].hessian < settings.min_hessian ||
-             sums[side].hessian * sums[i].rows < (settings.min_rows - 0.5) * sums[i].hessian;
+      if (sums[side].rows == 0 || sums[side].hessian < settings.min_hessian) return true;
+      // Where hessians vary, this count is only LightGBM's estimate. The search applied it without bias, and
+      // a near miss on all rows is not worth the loss of the split.
+      constexpr double kNearMiss = 0.8;
+      const double counted = sums[side].hessian / sums[i].hessian * sums[i].rows;
+      const bool true_count = std::abs(counted - sums[side].rows) < 0.5;
+      return counted < (settings.min_rows - 0.5) * (true_count ? 1 : kNearMiss);
     };
     home[left] = home[right] = RowLeaves::kDropped;
     if (home[i] == RowLeaves::kDropped) continue;
