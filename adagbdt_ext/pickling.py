@@ -82,13 +82,13 @@ def _restore_settings(estimator: LGBMModel) -> None:
 
 def _reduce_estimator(stock: Callable[..., tuple[Any, ...]], self: LGBMModel, protocol: int) -> Any:
     make, arguments, state, *rest = stock(self, protocol)
-    kind, fitted = type(self), state.get("fitted_")
-    if fitted and kind.__module__ == "adagbdt_ext.estimators":
+    kind = type(self)
+    if kind.__module__ == "adagbdt_ext.estimators":
         # Made as its parent from LightGBM, which it stays where this package is missing.
         parent = kind.__bases__[-1]
         make, arguments, state = parent, (), state | {_CLASS: kind.__name__}
     # A search sends unfitted estimators to its processes, and sets their boosting type only there.
-    needs_us = not fitted or _CLASS in state or _CARRIER in state["_other_params"]
+    needs_us = not state.get("fitted_") or _CLASS in state or _CARRIER in state["_other_params"]
     reduced = (make, arguments, state, *rest)
     return _registering(reduced) if needs_us else reduced
 

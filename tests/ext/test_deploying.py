@@ -10,6 +10,7 @@ import lightgbm as lgb
 import numpy as np
 import pytest
 from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -31,6 +32,7 @@ def saved(tmp_path_factory):
         lgb.LGBMRegressor(**QUICK).set_params(boosting_type="adagbdt", verbose=0).fit(X, GRADE),
         AdaGBDTClassifier(**QUICK).fit(X, GRADE),
         make_pipeline(StandardScaler(), lgb.LGBMRegressor(boosting_type="adagbdt", **QUICK)).fit(X, GRADE),
+        GridSearchCV(AdaGBDTRegressor(**QUICK), {"num_leaves": [4]}, cv=2, error_score="raise").fit(X, GRADE),
     ]
     folder = tmp_path_factory.mktemp("saved")
     contents = X, GRADE, [(model, model.predict(X)) for model in models]
