@@ -63,12 +63,17 @@ class LightGBM(Learner):
         shared = self.setup.job.params
         changed = departures(shared)
         replaced = [name for name in changed if own.get(name, shared[name]) != shared[name]]
-        if own.get("data_sample_strategy") == "goss":
+        if self._excludes_bagging(own):
             replaced += [name for name in BAGGING if name in changed]
         elif "data_sample_strategy" in changed and self._draws_rows(own):
             replaced.append("data_sample_strategy")
         self._note_replaced(replaced)
         return {name: value for name, value in shared.items() if name not in replaced}
+
+    def _excludes_bagging(self, own: dict[str, Any]) -> bool:
+        """LightGBM 4.7.0 sums a bagged root's quantized gradients over the wrong rows, and can then abort."""
+        quantized = is_true(own.get("use_quantized_grad")) and not self._draws_rows(own)
+        return quantized or own.get("data_sample_strategy") == "goss"
 
     def _draws_rows(self, own: dict[str, Any]) -> bool:
         return "bagging_fraction" in own

@@ -73,10 +73,9 @@ def test_gbdts_job_is_the_users_own_script(project, claims):
     assert {record.outcome.measurement.rounds for record in project.records().values()} == {
         model.best_iteration + 5
     }
-    assert (
-        "goss" in summary.index
-        and "in place of the job's bagging_fraction" in (project.out / "report.md").read_text()
-    )
+    for method in ("goss", "quantized"):
+        note = f"{method} puts its own settings in place of the job's bagging_fraction"
+        assert note in (project.out / "report.md").read_text()
 
 
 def test_a_dataframe_gives_a_summary_and_a_report_to_show(project, claims):
