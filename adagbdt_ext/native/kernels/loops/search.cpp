@@ -71,10 +71,11 @@ Threshold scan_with(const Score score, const ScanLimits limits, const Pair* cumu
     const int32_t g = gradient_of(cumulative[bin] + extra), h = hessian_of(cumulative[bin] + extra);
     const auto other_g = static_cast<int32_t>(static_cast<uint32_t>(gradient_of(limits.total)) - g);
     const auto other_h = static_cast<int32_t>(static_cast<uint32_t>(hessian_of(limits.total)) - h);
-    const float chance =
-        lesser(1.f, (static_cast<float>(lesser(h, other_h) - limits.least_hessian) + 1) * rise);
+    const int32_t smaller = lesser(h, other_h);
+    const int32_t margin = greater(smaller, limits.least_hessian) - limits.least_hessian;
+    const float chance = lesser(1.f, (static_cast<float>(margin) + 1) * rise);
     const auto bits = bit_cast<int32_t>(chance * score(side(g, h), side(other_g, other_h), node));
-    return lesser(h, other_h) >= limits.least_hessian ? bits : 0;
+    return smaller >= limits.least_hessian ? bits : 0;
   };
   if (n == 1) return {bit_cast<float>(greater(0, bits_at(0))), 0};
 
