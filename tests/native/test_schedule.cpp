@@ -39,9 +39,9 @@ Outcome grow_out_of_order(int root_number, int leaves, size_t threads, Dice& dic
   Schedule schedule(&root, leaves);
   std::vector<Node*> in_hand;
   size_t most = 0;
+  const auto mostly = [&](const Node&, bool likely) { return likely || dice.chance(0.9); };
   while (!schedule.finished()) {
-    for (Node* node; in_hand.size() < threads && (node = schedule.claim(dice.chance(0.9)));)
-      in_hand.push_back(node);
+    for (Node* node; in_hand.size() < threads && (node = schedule.claim(mostly));) in_hand.push_back(node);
     CHECK(!in_hand.empty());
     most = std::max(most, in_hand.size());
     std::swap(in_hand[dice.below(in_hand.size())], in_hand.back());
@@ -53,7 +53,7 @@ Outcome grow_out_of_order(int root_number, int leaves, size_t threads, Dice& dic
     }
     schedule.complete(node);
   }
-  CHECK(!schedule.claim(true));
+  CHECK(!schedule.claim(mostly));
   return {schedule.take_shape(), schedule.claims(), static_cast<int>(most)};
 }
 

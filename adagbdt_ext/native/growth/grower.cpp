@@ -25,18 +25,18 @@ class Grower::Growth {
   void work(int thread) {
     if (!schedule_) plant_root(Team(&crew_, thread, 0));
     std::unique_lock held(lock_);
-    // A doubtful node is left alone while the nodes in hand have work for every thread.
-    while (Node* node = schedule_->claim(threads_wanted_ < crew_.threads())) {
+    while (Node* node =
+               schedule_->claim([&](const Node& ahead, bool likely) { return worth_it(ahead, likely); })) {
       const Team team(&crew_, thread, node->standing);
       const int wanted =
           team.size_for(Partition::kCyclesPerRow * node->size + histograms_.cycles(node->size / 3));
-      threads_wanted_ += wanted;
+      count_demand(*node, wanted);
       const Histogram spare = histograms_.acquire();
       held.unlock();
       crew_.call();  // there may be a node for another thread too
       expand(*node, spare, team);
       held.lock();
-      threads_wanted_ -= wanted;
+      count_demand(*node, -wanted);
       for (const Node* child : {node->children, node->children + 1}) {
         if (!child->splittable()) histograms_.release(child->histogram);
       }
@@ -46,6 +46,19 @@ class Grower::Growth {
     held.unlock();
     if (finished) crew_.stop();
   }
+
+  // A node of its own costs a thread less than helping does. But a doubtful one waits until the nodes in hand
+  // leave threads idle, and a small one until the large ones do, since the deepest subtrees hang on those.
+  bool worth_it(const Node& ahead, bool likely) const {
+    return likely ? is_large(ahead) || wanted_by_large_ < crew_.threads() : wanted_ < crew_.threads();
+  }
+
+  void count_demand(const Node& node, int threads) {
+    wanted_ += threads;
+    if (is_large(node)) wanted_by_large_ += threads;
+  }
+
+  bool is_large(const Node& node) const { return node.size > root_.size / crew_.threads(); }
 
   void plant_root(const Team& team) {
     root_ = partition_.root();
@@ -80,7 +93,7 @@ class Grower::Growth {
   Node root_;
   SpinLock lock_;  // guards what follows, and the pool of histograms
   std::optional<Schedule> schedule_;
-  int threads_wanted_ = 0;  // by the nodes being expanded
+  int wanted_ = 0, wanted_by_large_ = 0;  // the threads that the nodes in hand could use
 };
 
 Shape Grower::grow(const SearchContext& context, int threads) {

@@ -66,7 +66,7 @@ Histogram Histograms::acquire() {
 }
 
 double Histograms::cycles(int rows) const {
-  constexpr double kPerRowAndColumn = 1.25, kPerSlot = 4;
+  constexpr double kPerRowAndColumn = 1.25, kPerSlot = 6;
   return kPerRowAndColumn * rows * sample_->columns().size() + kPerSlot * slots_;
 }
 

@@ -9,7 +9,7 @@ namespace adagbdt {
 class Partition {
  public:
   // About what divide() costs, in processor cycles.
-  static constexpr double kCyclesPerRow = 3;
+  static constexpr double kCyclesPerRow = 6;
 
   void reset(const SearchContext& context, int threads);
   Node root() const;

@@ -8,13 +8,13 @@ Schedule::Schedule(Node* root, int leaves) : leaves_(leaves) {
   advance();
 }
 
-Node* Schedule::claim(bool gamble) {
-  Node* node = next(gamble);
+Node* Schedule::claim(const Judge& worth_it) {
+  Node* node = next(worth_it);
   if (node) node->children = children_.emplace_back().data();
   return node;
 }
 
-Node* Schedule::next(bool gamble) {
+Node* Schedule::next(const Judge& worth_it) {
   if (finished()) return nullptr;
   Node* due = std::get<Node*>(turns_.top());
   if (!due->children) return due;
@@ -26,7 +26,7 @@ Node* Schedule::next(bool gamble) {
     return nullptr;
   // Gains tend to fall at least as fast as the leaves multiply.
   const bool likely = node->standing * leaves_ >= due->standing * shape_.leaves();
-  return likely || gamble ? node : nullptr;
+  return worth_it(*node, likely) ? node : nullptr;
 }
 
 void Schedule::complete(Node* node) {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <deque>
+#include <functional>
 #include <queue>
 #include <tuple>
 
@@ -20,9 +21,10 @@ class Schedule {
   static int most_expansions(int leaves) { return leaves + most_ahead(leaves); }
 
   bool finished() const { return turns_.empty(); }
-  // Gives children to the node that is most worth expanding now, or returns null if there is none. Unless
-  // `gamble`, it must be likely that the node's turn will come.
-  Node* claim(bool gamble);
+  // Says whether to expand a node ahead of its turn, given whether that turn is likely to come.
+  using Judge = std::function<bool(const Node&, bool likely)>;
+  // Gives children to the node that is most worth expanding now, or returns null if there is none.
+  Node* claim(const Judge& worth_it);
   // The claimed node's children now have their best splits.
   void complete(Node* node);
   int claims() const { return static_cast<int>(children_.size()); }
@@ -30,7 +32,7 @@ class Schedule {
 
  private:
   static int most_ahead(int leaves) { return std::min(leaves, 256); }
-  Node* next(bool gamble);
+  Node* next(const Judge& worth_it);
   void admit(Node* node, double ceiling);
   void advance();
 
