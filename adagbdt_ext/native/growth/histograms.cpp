@@ -77,7 +77,7 @@ void Histograms::search(const Siblings& siblings, const Team& team) {
   // Whole panels need no merging, so their rows are cut only if threads would otherwise be idle.
   constexpr int kLeastRows = 512, kPanelsPerThread = 3;
   const int stretches =
-      std::min(ceil_div(Team::kTasksPerThread * threads, std::max(1, panels)), rows / kLeastRows);
+      std::min(ceil_div(team.tasks_for(cycles(rows)), std::max(1, panels)), rows / kLeastRows);
   if (threads == 1 || panels >= kPanelsPerThread * threads || stretches <= 1) {
     search_by_panel(siblings, team, &finds);
   } else {

@@ -28,10 +28,10 @@ Node Partition::root() const {
 
 void Partition::divide(const Node& node, const Team& team) {
   const PackedSample& sample = context_->sample;
-  const int blocks = ceil_div(node.size, kBlockRows), threads = team.size_for(kCyclesPerRow * node.size / 2);
-  const int tasks = std::min(blocks, Team::kTasksPerThread * threads);
+  const double cycles = kCyclesPerRow * node.size / 2;  // in each of two passes
+  const int blocks = ceil_div(node.size, kBlockRows), tasks = std::min(blocks, team.tasks_for(cycles));
   const auto for_each_block = [&](const auto& body) {
-    team.share(threads, tasks,
+    team.share(team.size_for(cycles), tasks,
                [&](int task, Seat) { for_share_of_blocks(task, tasks, node.size, kBlockRows, body); });
   };
 

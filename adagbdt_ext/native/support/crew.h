@@ -1,6 +1,7 @@
 // Threads that each take a job of their own, and help with the loops of others when they have none.
 #pragma once
 
+#include <cmath>
 #include <condition_variable>
 #include <mutex>
 
@@ -77,17 +78,26 @@ class Crew {
 // A thread at its job, and whoever comes to help. Helpers go to the most urgent job first.
 class Team {
  public:
-  // Enough that the last task leaves the other threads waiting only briefly.
-  static constexpr int kTasksPerThread = 8;
-
   Team(Crew* crew, int leader, double urgency) : crew_(crew), leader_(leader), urgency_(urgency) {}
 
   int leader() const { return leader_; }
 
-  // How many threads a loop of about this many processor cycles is worth.
+  // How many threads a loop of about this many processor cycles is worth. They join and leave one at a time,
+  // so a large team pays only with the square root of the work.
   int size_for(double cycles) const {
-    constexpr double kCyclesPerThread = 25'000;  // joining and leaving take a few thousand
-    return static_cast<int>(std::clamp<double>(cycles / kCyclesPerThread, 1, crew_->threads()));
+    constexpr double kLeastShare = 25'000, kToJoinAndLeave = 3000;
+    const double size = std::min(cycles / kLeastShare, std::sqrt(cycles / kToJoinAndLeave));
+    return static_cast<int>(std::clamp<double>(size, 1, crew_->threads()));
+  }
+
+  // Enough tasks that the last one keeps the others waiting only briefly, but not so many that they queue.
+  int tasks_for(double cycles) const {
+    constexpr double kMostPerThread = 8, kToTakeOne = 2000;
+    const int size = size_for(cycles);
+    return size == 1
+               ? 1
+               : size *
+                     static_cast<int>(std::clamp(cycles / (kToTakeOne * size * size), 1.0, kMostPerThread));
   }
 
   // Runs body(task, seat) for each task, on at most `size` threads.
