@@ -53,11 +53,15 @@ inline Vector<Pair> running_sums(Vector<Pair> x) {
   return x;
 }
 
+// A wide table's histograms do not stay in cache. This far on lies the next feature's, or the one after it.
+constexpr size_t kHistogramAhead = 4096;
+
 Pair cumulate(const Pair* bins, int n, Pair sum, Pair* __restrict out) {
   int i = 0;
   Vector<Pair> carry = splat(sum);
   for (; i + kLanesOf<Pair> <= n; i += kLanesOf<Pair>) {
     const Vector<Pair> x = running_sums(load<Vector<Pair>>(bins + i));
+    prefetch_to_write(out + i, kHistogramAhead);
     store(out + i, x + carry);
     carry += __builtin_shuffle(x, splat<Pair>(kLanesOf<Pair> - 1));
   }
@@ -70,6 +74,7 @@ void add(Pair* __restrict to, const Pair* from, int n) {
 }
 
 void subtract(Pair* __restrict to, const Pair* from, int n) {
+  for (int i = 0; i < n; i += 8) prefetch_to_write(to + i, kHistogramAhead);
   for (int i = 0; i < n; ++i) to[i] -= from[i];
 }
 
