@@ -9,7 +9,7 @@ namespace {
 using Layout = PackedSample::Layout;
 
 // Random bins in each stored form: a missing bin, categories, two-byte values, and two features in one
-// column.
+// column. Columns past the first thirty are sparse.
 struct Problem {
   Problem(int rows, int columns) : table{rows, {}, {}, {}}, g(rows), h(rows) {
     Dice dice;
@@ -57,7 +57,8 @@ struct Problem {
     TestColumn& column = stored_.back();
     std::vector<int>& bins = bins_.emplace_back(table.rows, feature.common_bin);
     for (int row = 0; row < table.rows; ++row) {
-      if (column[row] == 0 && dice.chance(0.7)) bins[row] = dice.below(feature.bins);
+      if (column[row] == 0 && dice.chance(feature.column < 30 ? 0.7 : 0.2))
+        bins[row] = dice.below(feature.bins);
       if (bins[row] != feature.common_bin) column.set(row, feature.origin + bins[row]);
     }
   }
@@ -168,6 +169,8 @@ TEST(every_layout_grows_the_naive_tree) {
       problem.features = features;
       problem.draw(share, ++key, 2);
       CHECK(problem.packed.layout() == layout);
+      const std::vector<Panel>& panels = problem.packed.panels();
+      CHECK(!panels[0].sparse && panels[panels.size() - 2].sparse == (columns == 70));
       const Shape expected = NaiveGrower(problem).grow();
       CHECK(expected.leaves() == problem.settings.leaves);
       check_same(grower.grow(problem.context(), 1 + key % 3), expected);

@@ -57,13 +57,18 @@ TEST(compress_writes_the_kept_rows_and_nothing_more) {
   });
 }
 
-void check_panel(const Kernels& run, Dice& dice, int n, int count, bool wide) {
+void check_panel(const Kernels& run, Dice& dice, int n, int count, bool wide, bool sparse) {
   constexpr int kFirstRow = 5;
   std::vector<TestColumn> columns;
   std::vector<ColumnData> data;
-  for (int c = 0; c < count; ++c) data.push_back(columns.emplace_back(n, wide, dice).data());
-  std::vector<uint64_t> words((kFirstRow + n) * words_per_row(count, wide));
-  const PanelData panel{words.data(), count, wide, wide ? 708 : kNarrowStride};
+  for (int c = 0; c < count; ++c) {
+    data.push_back(columns.emplace_back(n, wide, dice).data());
+    for (int i = 0; i < n; ++i) {
+      if (sparse && i > 100 && dice.chance(0.7)) columns[c].set(i, 0);
+    }
+  }
+  std::vector<uint64_t> words((kFirstRow + n) * words_per_row(count, wide) + 3 * sparse);
+  const PanelData panel{words.data(), count, wide, wide ? 708 : kNarrowStride, sparse};
   run.fill_panel(panel, data.data(), kFirstRow, n);
 
   const auto pairs = dice.many(kFirstRow + n, [&] { return dice.word(); });
@@ -75,6 +80,7 @@ void check_panel(const Kernels& run, Dice& dice, int n, int count, bool wide) {
     for (int c = 0; c < count; ++c) expected[c * panel.stride + columns[c][i]] += pairs[kFirstRow + i];
   }
   run.accumulate(panel, pairs.data(), rows.data(), rows.size(), found.data());
+  for (int c = 0; sparse && c < count; ++c) found[c * panel.stride] = expected[c * panel.stride];
   CHECK(found == expected);
 
   const auto block = std::make_unique<DrawnBlock>();
@@ -92,8 +98,10 @@ void check_panel(const Kernels& run, Dice& dice, int n, int count, bool wide) {
 TEST(a_filled_panel_gives_its_histograms_and_its_rows) {
   on_every_set<Kernels>([](const Kernels& run, Dice& dice, int n) {
     if (n > 700) return;
-    for (int count = 1; count <= kNarrowPanelColumns; ++count) check_panel(run, dice, n, count, false);
-    for (int count = 1; count <= kWidePanelColumns; ++count) check_panel(run, dice, n, count, true);
+    for (int count = 1; count <= kNarrowPanelColumns; ++count) {
+      for (const bool sparse : {false, true}) check_panel(run, dice, n, count, false, sparse);
+    }
+    for (int count = 1; count <= kWidePanelColumns; ++count) check_panel(run, dice, n, count, true, false);
   });
 }
 

@@ -7,8 +7,9 @@ constexpr int kSlotsPerLine = 8;
 // A scan reads whole runs of this many slots, which must not reach a column that another thread writes.
 constexpr int kScanRun = 16;
 
-// `bins` is indexed by the column's values.
-void cumulate_feature(const Feature& feature, const Pair* bins, Pair total, bool alone, Pair* out) {
+// `bins` is indexed by the column's values. Unless the first of them holds just the feature's commonest bin,
+// that bin is what the others leave of the total.
+void cumulate_feature(const Feature& feature, const Pair* bins, Pair total, bool zero_is_common, Pair* out) {
   const Kernels& run = kernels();
   const Pair* own = bins + feature.origin;
   const int common = feature.common_bin, after = feature.bins - common - 1;
@@ -18,7 +19,7 @@ void cumulate_feature(const Feature& feature, const Pair* bins, Pair total, bool
     out[1] = total;
   } else {
     Pair in_common = bins[0];
-    if (!alone) {
+    if (!zero_is_common) {
       in_common = total;
       for (int bin = feature.first_stored_bin(); bin < feature.bins; ++bin) in_common -= own[bin];
     }
@@ -156,9 +157,10 @@ void Histograms::search_column(const Siblings& siblings, int column, const Pair*
       continue;
     }
     const Feature& feature = table_->features[index];
-    const bool alone = used.values == 1 + feature.bins - feature.first_stored_bin();
+    const bool zero_is_common =
+        !sample_->panels()[used.panel].sparse && used.values == 1 + feature.bins - feature.first_stored_bin();
     Pair* sums = smaller.node->histogram.sums + offsets_[index];
-    cumulate_feature(feature, bins, smaller.node->total, alone, sums);
+    cumulate_feature(feature, bins, smaller.node->total, zero_is_common, sums);
     if (smaller.search->possible())
       smaller.node->histogram.useful[index] = smaller.search->offer(index, sums, &finds->smaller);
     if (!larger.node || !larger.search->possible()) continue;

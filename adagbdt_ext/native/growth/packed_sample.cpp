@@ -25,6 +25,14 @@ PackedSample::Layout choose_layout(double share, size_t columns, bool whole) {
   return wide || (whole && share < few) ? Layout::kPanelsOnly : Layout::kPanelsAndColumns;
 }
 
+// Of a few rows spread over the table, at no fixed period.
+double share_of_zeros(const Column& column, int rows) {
+  constexpr int kLooks = 256;
+  int zeros = 0;
+  for (int i = 0; i < kLooks; ++i) zeros += column.at(derive_key(0, i) % rows) == 0;
+  return static_cast<double>(zeros) / kLooks;
+}
+
 // An odd number of cache lines in each column, so that the columns do not compete for the same cache sets.
 size_t padded(int rows) { return static_cast<size_t>(ceil_div(rows, 64) | 1) * 64; }
 
@@ -47,6 +55,13 @@ void place_panels(std::vector<Panel>* panels, int rows, Buffer<uint64_t>* memory
 }  // namespace
 
 void PackedSample::choose_columns(const BinTable& table, const std::vector<int>& features) {
+  if (order_.empty()) {
+    for (const Column& column : table.columns) zero_shares_.push_back(share_of_zeros(column, table.rows));
+    order_.resize(table.columns.size());
+    std::iota(order_.begin(), order_.end(), 0);
+    std::stable_sort(order_.begin(), order_.end(),
+                     [&](int a, int b) { return zero_shares_[a] < zero_shares_[b]; });
+  }
   std::vector<std::vector<int>> members(table.columns.size());
   for (const int feature : features) members[table.features[feature].column].push_back(feature);
   used_.clear();
@@ -54,23 +69,28 @@ void PackedSample::choose_columns(const BinTable& table, const std::vector<int>&
   panels_.clear();
   for (const bool wide : {false, true}) {
     const int begin = static_cast<int>(used_.size());
-    for (int index = 0; index < static_cast<int>(members.size()); ++index) {
+    for (const int index : order_) {
       if (table.columns[index].wide != wide || members[index].empty()) continue;
       place_[index] = static_cast<int>(used_.size());
       used_.push_back({index, table.columns[index].values, std::move(members[index])});
     }
     const int64_t count = used_.size() - begin;
     const int panels = ceil_div(count, wide ? kWidePanelColumns : kNarrowPanelColumns);
-    for (int p = 0; p < panels; ++p) {
-      const int first = begin + p * count / panels, end = begin + (p + 1) * count / panels;
-      int stride = kNarrowStride;
-      for (int c = first; c < end; ++c) {
-        stride = std::max(stride, used_[c].values + 8);
-        used_[c].panel = static_cast<int>(panels_.size());
-      }
-      panels_.push_back({{nullptr, end - first, wide, stride}, first});
-    }
+    for (int p = 0; p < panels; ++p)
+      add_panel(begin + p * count / panels, begin + (p + 1) * count / panels, wide);
   }
+}
+
+void PackedSample::add_panel(int first, int end, bool wide) {
+  int stride = kNarrowStride;
+  double zeros = 0;  // in a row
+  for (int c = first; c < end; ++c) {
+    stride = std::max(stride, used_[c].values + 8);
+    zeros += zero_shares_[used_[c].index];
+    used_[c].panel = static_cast<int>(panels_.size());
+  }
+  constexpr double kZerosWorthSkipping = 17;  // skipping costs a row about as much as this many bins
+  panels_.push_back({{nullptr, end - first, wide, stride, zeros > kZerosWorthSkipping}, first});
 }
 
 void PackedSample::fill_table_panels(const BinTable& table, int threads) {

@@ -55,6 +55,7 @@ class PackedSample {
 
  private:
   void choose_columns(const BinTable& table, const std::vector<int>& features);
+  void add_panel(int first, int end, bool wide);
   void fill_table_panels(const BinTable& table, int threads);
   void lay_out(const BinTable& table);
   QuantisedTotals store_gradients(const DrawnBlock& drawn, uint64_t key, int first_row, int place);
@@ -63,6 +64,8 @@ class PackedSample {
 
   int size_ = 0;
   bool complete_ = false;
+  std::vector<double> zero_shares_;  // by column of the table
+  std::vector<int> order_;  // of those columns, by that share, so that the sparse ones fill panels together
   std::vector<UsedColumn> used_;
   std::vector<int> place_;
   std::vector<StridedColumn> data_;  // where partitioning reads each used column

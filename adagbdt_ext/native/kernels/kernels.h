@@ -59,6 +59,8 @@ struct PanelData {
   int columns;
   bool wide;
   int stride;  // histogram slots per column
+  // Most values are 0. `accumulate` may then leave that slot alone, and read 32 bytes of every row.
+  bool sparse = false;
 };
 static inline int words_per_row(int columns, bool wide) { return (columns * (wide ? 2 : 1) + 7) / 8; }
 

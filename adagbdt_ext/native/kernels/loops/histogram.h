@@ -20,7 +20,7 @@ void accumulate_panel(const PanelData& panel, const Pair* pairs, const uint32_t*
   constexpr int kPerLoad = sizeof(uint32_t) / sizeof(Bin);
   const size_t stride = sizeof(Bin) == 1 ? kNarrowStride : panel.stride;
   const uint64_t* words = panel.words;
-  const auto fetch = [&](size_t row) {
+  const auto fetch = [&](size_t row) __attribute__((always_inline)) {
     __builtin_prefetch(pairs + row);
     __builtin_prefetch(words + row * kWords);
     if (8 % kWords != 0) __builtin_prefetch(words + row * kWords + kWords - 1);
@@ -39,8 +39,45 @@ void accumulate_panel(const PanelData& panel, const Pair* pairs, const uint32_t*
   }
 }
 
+// Adds to memory are the limit, at one a cycle. So the bins other than 0 are first listed, for a run of rows.
+void accumulate_sparsely(const PanelData& panel, const Pair* pairs, const uint32_t* rows, int n,
+                         Pair* __restrict histogram) {
+  constexpr int kRun = 32, kAhead = 5 * kRun;
+  constexpr int kRowShift = 16;  // an entry holds its slot, and above that its row in the run
+  const size_t words = words_per_row(panel.columns, false);
+  const uint64_t* bins = panel.words;
+  const uint32_t real_columns = ~0u >> (kNarrowPanelColumns - panel.columns);
+  const auto fetch = [&](size_t row) __attribute__((always_inline)) {
+    __builtin_prefetch(pairs + row);
+    __builtin_prefetch(bins + row * words);
+    __builtin_prefetch(bins + row * words + words - 1);
+  };
+  for (int i = 0; i < lesser(kAhead, n); ++i) fetch(rows[i]);
+  for (int first = 0; first < n; first += kRun) {
+    uint32_t entries[kRun * kNarrowPanelColumns + kWordLanes];
+    Pair run[kRun];
+    size_t count = 0;
+    Words origins = lane_numbers<uint32_t>() * kNarrowStride;
+    for (int i = 0, size = lesser(kRun, n - first); i < size; ++i, origins += 1 << kRowShift) {
+      fetch(rows[lesser(first + i + kAhead, n - 1)]);
+      run[i] = pairs[rows[first + i]];
+      const auto* row = reinterpret_cast<const uint8_t*>(bins + rows[first + i] * words);
+      for (int c = 0; c < kNarrowPanelColumns; c += kWordLanes) {
+        const Words values = load_widened(row + c);
+        count += store_chosen(entries + count, origins + c * kNarrowStride + values,
+                              top_bits(-values) & real_columns >> c);
+      }
+    }
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; ++i)
+      histogram[entries[i] % (1 << kRowShift)] += run[entries[i] >> kRowShift];
+  }
+}
+
 void accumulate(const PanelData& panel, const Pair* pairs, const uint32_t* rows, int n, Pair* histogram) {
   if (panel.wide) return accumulate_panel<uint16_t, kWidePanelColumns>(panel, pairs, rows, n, histogram);
+  // With narrow vectors, the list costs more than it saves.
+  if (panel.sparse && kWordLanes >= 8) return accumulate_sparsely(panel, pairs, rows, n, histogram);
   accumulate_panel<uint8_t, kNarrowPanelColumns>(panel, pairs, rows, n, histogram);
 }
 

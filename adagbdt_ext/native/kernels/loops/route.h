@@ -15,7 +15,7 @@ int find_leaves(const void* numbers, bool wide, const uint8_t* table, int n, int
 }
 
 // Fetches the share of the step's later data that falls to n of the call's rows, after the first `done`.
-inline void prefetch(const Step& step, size_t first_row, int done, int n) {
+[[gnu::always_inline]] inline void prefetch(const Step& step, size_t first_row, int done, int n) {
   if (!step.ahead) return;
   const auto* address = reinterpret_cast<const char*>(step.ahead + first_row * step.ahead_per_row + done);
   for (int i = 0; i < n; i += 64) prefetch_beyond(address, i);

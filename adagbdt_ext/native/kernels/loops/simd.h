@@ -89,13 +89,14 @@ inline Vector<T> lane_numbers() {
 }
 
 // Asks for the memory `distance` bytes on, which need not exist. Hardware prefetch stops at each page's end,
-// and idles while a loop computes on data that is already in cache.
-inline void prefetch_beyond(const void* data, size_t distance) {
+// and idles while a loop computes on data that is already in cache. GCC drops the calls of a function that
+// only prefetches, unless it is inlined at once.
+[[gnu::always_inline]] inline void prefetch_beyond(const void* data, size_t distance) {
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(data) + distance), 0, 2);
 }
 
 // The same for memory that will be written, which other cores must give up first.
-inline void prefetch_to_write(const void* data, size_t distance) {
+[[gnu::always_inline]] inline void prefetch_to_write(const void* data, size_t distance) {
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(data) + distance), 1);
 }
 
@@ -103,6 +104,19 @@ inline void prefetch_to_write(const void* data, size_t distance) {
 template <typename Body>
 inline void with_width(const void* data, bool wide, const Body& body) {
   wide ? body(static_cast<const uint16_t*>(data)) : body(static_cast<const uint8_t*>(data));
+}
+
+// kWordLanes bytes, each in a lane of its own.
+inline Words load_widened(const void* from) {
+#if defined(__AVX512BW__)
+  return Words(_mm512_maskz_cvtepu8_epi32(0xffff, load<__m128i>(from)));
+#elif defined(__AVX2__)
+  return Words(_mm256_cvtepu8_epi32(_mm_loadu_si64(from)));
+#elif defined(__aarch64__)
+  return vmovl_u16(vget_low_u16(vmovl_u8(vcreate_u8(load<uint32_t>(from)))));
+#else
+  return __builtin_convertvector(load<Vector<uint8_t, kWordLanes>>(from), Words);
+#endif
 }
 
 // The top bit of each lane, as one bit each.
@@ -203,11 +217,10 @@ inline int store_chosen(void* out, Words lanes, unsigned mask) {
   store(out, _mm512_maskz_compress_epi32(mask, __m512i(lanes)));
   return __builtin_popcount(mask & 0xffff);
 #elif defined(__AVX2__)
-  store(out,
-        __builtin_shuffle(lanes, Words(_mm256_cvtepu8_epi32(_mm_loadu_si64(kSetBits.of + (mask & 255))))));
+  store(out, __builtin_shuffle(lanes, load_widened(kSetBits.of + (mask & 255))));
   return __builtin_popcount(mask & 255);
 #elif defined(__aarch64__)
-  const Words order = vmovl_u16(vget_low_u16(vmovl_u8(vcreate_u8(kSetBits.of[mask & 15]))));
+  const Words order = load_widened(kSetBits.of + (mask & 15));
   store(out, vqtbl1q_u8(Bytes(lanes), Bytes(order * 0x04040404 + 0x03020100)));
   return __builtin_popcount(mask & 15);
 #else
