@@ -47,7 +47,7 @@ def round_seconds(params: dict[str, Any], data: lgb.Dataset, rounds: int, thread
     return seconds / rounds, booster.model_to_string().split("end of trees")[0]
 
 
-def main(rows: int = 2_000_000, rounds: int = 30) -> None:
+def main(rows: int = 2_000_000, rounds: int = 100) -> None:
     """Print a Markdown table of speed-ups over one real thread."""
     adagbdt_ext.register()
     x, y = map(np.concatenate, zip(*higgs_sim.simulate(rows, [0]), strict=True))

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <numeric>
-#include <utility>
 
 #include "kernels/route_plan.h"
 #include "kernels/rows.h"
@@ -185,35 +184,6 @@ void RowLeaves::add_scores(const std::vector<double>& values, double* score, int
   for_blocks(threads, rows_, [&](Block block, int) {
     kernels().add_scores(at(block.begin), wide_, by_number.data(), block.size, score + block.begin);
   });
-}
-
-// A counting sort, with a stretch of the rows for each thread.
-std::vector<std::vector<int>> RowLeaves::rows_by_leaf(int threads) const {
-  const int stretch = std::max(kBlockRows, ceil_div(rows_, threads)),
-            leaves = static_cast<int>(stored_as_.size());
-  std::vector<std::vector<int>> places(ceil_div(rows_, stretch)), members(leaves);
-  const auto for_stretches = [&](const auto& body) {
-    with_numbers([&](auto* numbers) {
-      for_blocks(threads, rows_, [&](Block block, int) { body(block, numbers); }, stretch);
-    });
-  };
-  for_stretches([&](Block block, auto* numbers) {
-    std::vector<int> counts(sums_.size());
-    for (int row = block.begin; row < block.begin + block.size; ++row) ++counts[numbers[row]];
-    places[block.index] = std::move(counts);
-  });
-  for_tasks(threads, leaves, [&](int leaf, int) {
-    int total = 0;
-    for (std::vector<int>& place : places) total += std::exchange(place[stored_as_[leaf]], total);
-    members[leaf].resize(total);
-  });
-  for_stretches([&](Block block, auto* numbers) {
-    std::vector<int*> next(sums_.size());
-    for (int leaf = 0; leaf < leaves; ++leaf)
-      next[stored_as_[leaf]] = members[leaf].data() + places[block.index][stored_as_[leaf]];
-    for (int row = block.begin; row < block.begin + block.size; ++row) *next[numbers[row]]++ = row;
-  });
-  return members;
 }
 
 }  // namespace adagbdt

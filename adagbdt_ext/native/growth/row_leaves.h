@@ -28,7 +28,6 @@ class RowLeaves {
   // The rows of each of a few leaves, in ascending order.
   std::vector<std::vector<int>> rows_in(const std::vector<int>& leaves, int threads) const;
   void add_scores(const std::vector<double>& values, double* score, int threads) const;
-  std::vector<std::vector<int>> rows_by_leaf(int threads) const;
 
   // Calls body with each row's leaf number, one or two bytes wide. Leaf i has the number stored_as()[i].
   template <typename Body>
