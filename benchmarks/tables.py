@@ -11,11 +11,12 @@ import polars as pl
 import pyarrow as pa
 import typer
 from numpy.typing import NDArray
+from scipy import sparse
 
 import adagbdt_ext
 
 Array = NDArray[Any]
-COLUMNS, WIDE_COLUMNS = 28, 784
+COLUMNS, WIDE_COLUMNS, SPARSE_COLUMNS = 28, 784, 16_384
 
 
 def frame_with_categories(x: Array) -> pd.DataFrame:
@@ -49,6 +50,15 @@ def simulate(rows: int, columns: int) -> tuple[Array, Array]:
     rng = np.random.default_rng(0)
     x = rng.standard_normal((rows, columns), np.float32)
     return x, np.sin(2 * x[:, :COLUMNS]).sum(axis=1) + x[:, 0] * x[:, 9] + rng.normal(size=rows) > 0
+
+
+def tokens(rows: int) -> tuple[Any, Array]:
+    """Up to 24 ones a row, in columns whose use falls off as in a click log."""
+    rng = np.random.default_rng(0)
+    columns = (rng.zipf(1.25, (rows, 24)) * 7919 + np.arange(24) * 2731) % SPARSE_COLUMNS
+    cells = np.arange(columns.size) // 24, columns.ravel()
+    x = sparse.csr_matrix((np.ones(columns.size, np.float32), cells), (rows, SPARSE_COLUMNS))
+    return x, x @ rng.normal(size=SPARSE_COLUMNS) > 0
 
 
 def seconds(call: Callable[[str], object], kind: str) -> float:
@@ -91,7 +101,9 @@ def time_prediction(name: str, table: Any, y: Array, params: dict[str, Any], siz
     models = {"adagbdt": ours, "gbdt": lgb.Booster(model_str=ours.model_to_string())}
 
     def time_on(rows: Any) -> None:
-        compare(name, len(rows), lambda kind: models[kind].predict(rows, num_threads=params["num_threads"]))
+        compare(
+            name, rows.shape[0], lambda kind: models[kind].predict(rows, num_threads=params["num_threads"])
+        )
 
     for size in sizes:
         time_on(table[:size])
@@ -105,18 +117,24 @@ def main(large: int = 1_000_000, threads: int = 2, binning: bool = True, predict
     wide, wide_y = simulate(large // 20, WIDE_COLUMNS)
     wide = (wide * 80).clip(0, 255).astype(np.uint8)
     wide_name = f"NumPy uint8, {WIDE_COLUMNS} columns"
+    csr, csr_y = tokens(large // 10)
+    matrices = {f"{form.upper()}, {SPARSE_COLUMNS:,} columns": csr.asformat(form) for form in ("csr", "csc")}
     if binning:
         heading("building a `Dataset`")
         for index, (name, form) in enumerate(FORMS.items()):
             for rows in (1000, large // 20, large):
                 time_binning(name, form(x[:rows]), y[:rows], params, parts=index == 0 and rows == large)
         time_binning(wide_name, wide, wide_y, params)
+        for name, matrix in matrices.items():
+            time_binning(name, matrix, csr_y, params)
     if prediction:
         heading("`predict`")
         sizes = [1, 1000, 10_000, large // 5]
         for name, form in FORMS.items():
             time_prediction(name, form(x[: sizes[-1]]), y, params, sizes)
         time_prediction(wide_name, wide[:10_000], wide_y[:10_000], params, sizes[:3])
+        for name, matrix in matrices.items():
+            time_prediction(name, matrix[:10_000], csr_y[:10_000], params, sizes[:3])
         for leaves in (255, 1023):
             time_prediction(f"{leaves:,} leaves", x, y, params | {"num_leaves": leaves}, sizes)
         classes = np.digitize(x[:, 0] + x[:, 1], np.linspace(-2, 2, 9))

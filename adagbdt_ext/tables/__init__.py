@@ -11,6 +11,9 @@ def install() -> None:
     wrap(Dataset, "_lazy_init", binning.lazy_init)
     wrap(Dataset, "_Dataset__init_from_np2d", binning.from_array)
     wrap(Dataset, "_Dataset__init_from_narwhals", binning.from_narwhals)
+    for form in ("csr", "csc"):
+        wrap(Dataset, f"_Dataset__init_from_{form}", binning.from_sparse)
+    wrap(Dataset, "get_feature_name", binning.feature_names)
     wrap(Dataset, "subset", folds.subset)
     wrap(engine, "_make_n_folds", folds.make_folds)
     wrap(Booster, "predict", prediction.predict)

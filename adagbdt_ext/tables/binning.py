@@ -81,6 +81,29 @@ def from_narwhals(stock: Callable[..., Dataset], self: Dataset, *, data: Any, **
     return stock(self, data=data, **given)
 
 
+def from_sparse(stock: Callable[..., Dataset], self: Dataset, **given: Any) -> Dataset:
+    matrix = given["csr" if "csr" in given else "csc"]
+    if is_ours(self) and build(self, describe(matrix, None), given["params_str"], given["ref_dataset"]):
+        return self
+    return stock(self, **given)
+
+
+def feature_names(stock: Callable[..., list[str]], self: Dataset) -> list[str]:
+    """Every construction ends here, where LightGBM makes a Python buffer of 255 bytes for each column."""
+    if self._handle is None or not is_ours(self):
+        return stock(self)
+    count, width, needed = self.num_feature(), 0, ctypes.c_size_t(16)
+    while width < needed.value:
+        width = needed.value
+        names = np.zeros(count, f"S{width}")
+        addresses = names.ctypes.data + width * np.arange(count, dtype=np.uintp)
+        sizes = ctypes.byref(ctypes.c_int()), ctypes.c_size_t(width), ctypes.byref(needed)
+        basic._safe_call(
+            basic._LIB.LGBM_DatasetGetFeatureNames(self._handle, count, *sizes, addresses.ctypes)
+        )
+    return [name.decode() for name in names.tolist()]
+
+
 def build(
     dataset: Dataset, table: Table | None, params_str: str, ref_dataset: ctypes.c_void_p | None
 ) -> bool:

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from lightgbm import basic
 from numpy.typing import NDArray
+from scipy import sparse
 
 Categories = list[list[Any]]
 
@@ -34,7 +35,16 @@ class _Source(ctypes.Structure):
 
     _fields_: ClassVar = [
         *((name, ctypes.c_int32) for name in ("rows", "columns", "rounded", "part_count")),
-        *((name, ctypes.c_void_p) for name in ("parts", "stream")),
+        *((name, ctypes.c_void_p) for name in ("parts", "stream", "sparse")),
+    ]
+
+
+class _Sparse(ctypes.Structure):
+    """Mirrors native/tables/sparse_table.h."""
+
+    _fields_: ClassVar = [
+        *((name, ctypes.c_int32) for name in ("rows", "columns", "doubles", "from_csc")),
+        *((name, ctypes.c_void_p) for name in ("starts", "indices", "values")),
     ]
 
 
@@ -50,6 +60,8 @@ def describe(data: Any, categories: Categories | None) -> Table | None:
         return _describe_array(data) if _has_cells(data) else None
     if isinstance(data, basic.pd_DataFrame):
         return _describe_frame(data, categories) if _has_cells(data) else None
+    if sparse.issparse(data):
+        return _describe_sparse(data) if _has_cells(data) else None
     if basic.nwd.is_into_dataframe(data):
         return describe_arrow(basic.nw.from_native(data))
     return None
@@ -90,6 +102,25 @@ def _describe_array(array: NDArray[Any]) -> Table | None:
     if (part := _part(array, owners)) is None:
         return None
     return Table(_Source(*array.shape, array.dtype != np.float64, 1, ctypes.addressof(part)), [part, owners])
+
+
+def _describe_sparse(matrix: Any) -> Table | None:
+    """A CSC matrix is copied into rows."""
+    if matrix.format not in ("csr", "csc") or matrix.dtype not in (np.float32, np.float64):
+        return None
+    if len(matrix.indices) != len(matrix.data) or (
+        matrix.format == "csc" and not matrix.has_canonical_format
+    ):
+        return None
+    rows = matrix.tocsr()
+    arrays = [
+        np.ascontiguousarray(array, dtype)
+        for array, dtype in ((rows.indptr, np.int64), (rows.indices, np.int32), (rows.data, rows.dtype))
+    ]
+    # LightGBM turns a csc_array, unlike a csc_matrix, into CSR itself.
+    flags = rows.dtype == np.float64, isinstance(matrix, sparse.csc_matrix)
+    table = _Sparse(*rows.shape, *flags, *(array.ctypes.data for array in arrays))
+    return Table(_Source(*rows.shape, sparse=ctypes.addressof(table)), [table, arrays])
 
 
 def _codes(frame: Any, categories: Categories | None) -> dict[int, NDArray[Any]] | None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from lightgbm import Booster, LGBMModel, basic
 from numpy.typing import NDArray
+from scipy import sparse
 
 from adagbdt_ext import _native, records
 from adagbdt_ext.params import selects_adagbdt
@@ -14,6 +15,7 @@ from adagbdt_ext.tables.layout import Table, describe
 
 # In the order of the enum in native/seam/prediction_api.cpp.
 WAYS = ("declined", "walked", "routed")
+_FEWEST_SPARSE_ROWS = 256  # fewer would not be routed, and LightGBM walks sparse rows well
 _READ_BY_PREDICT = (
     "num_threads",
     "verbosity",
@@ -39,6 +41,7 @@ def predict(
 ) -> Any:
     if (
         not pred_contrib
+        and not (sparse.issparse(data) and data.shape[0] < _FEWEST_SPARSE_ROWS)
         and _is_ours(self, params)
         and not (validate_features and _names_differ(self, data))
         and (table := describe(data, self.pandas_categorical))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+from scipy import sparse
 
 NEAR_ZERO = float(np.float32(1e-35))
 EXTREMES = [np.inf, -np.inf, 1e300, -1e300, 3e38, 1e-36, -1e-36, NEAR_ZERO, -NEAR_ZERO, 2e-35, 5e-324, -0.0]
@@ -97,4 +98,26 @@ def as_polars(rng, values):
     return pl.from_arrow(as_arrow(rng, values), rechunk=False)
 
 
-FORMS = {"array": as_array, "pandas": as_pandas, "arrow": as_arrow, "polars": as_polars}
+def as_csc(rng, values):
+    """With some zeros stored."""
+    array = _cast(np.column_stack(values), rng.choice(["float32", "float64"]))
+    stored = (array != 0) | (rng.random(array.shape) < 0.02)
+    return sparse.csc_matrix((array[stored], np.nonzero(stored)), array.shape)
+
+
+def as_csr(rng, values):
+    """Half of them with each row's columns out of order."""
+    matrix = as_csc(rng, values).tocsr()
+    rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+    order = np.argsort(rows + rng.random(len(rows)) * rng.choice([0, 0.5]), kind="stable")
+    return sparse.csr_matrix((matrix.data[order], matrix.indices[order], matrix.indptr), matrix.shape)
+
+
+FORMS = {
+    "csr": as_csr,
+    "csc": as_csc,
+    "array": as_array,
+    "pandas": as_pandas,
+    "arrow": as_arrow,
+    "polars": as_polars,
+}

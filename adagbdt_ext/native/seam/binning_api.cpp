@@ -11,13 +11,18 @@ using namespace adagbdt;
 API adagbdt_bin_table(const TableSource* source, const char* parameters, const lgb::Dataset* reference,
                       lgb::Dataset** out) {
   return guarded([&] {
-    const std::optional<Table> table = open_table(*source);
-    if (!table) return;
     lgb::Config config;
     config.Set(lgb::Config::Str2Map(parameters));
     OMP_SET_NUM_THREADS(config.num_threads);
     const int threads = OMP_NUM_THREADS();
-    auto dataset = reference ? design_like(*table, *reference) : design_dataset(*table, config, threads);
-    if (dataset && fill_dataset(*table, threads, dataset.get())) *out = dataset.release();
+    const auto build = [&](const AnyTable& table) {
+      auto dataset = reference ? design_like(table, *reference) : design_dataset(table, config, threads);
+      if (dataset && fill_dataset(table, threads, dataset.get())) *out = dataset.release();
+    };
+    if (source->sparse) {
+      if (source->sparse->well_formed(threads)) build(*source->sparse);
+    } else if (const std::optional<Table> table = open_table(*source)) {
+      build(*table);
+    }
   });
 }

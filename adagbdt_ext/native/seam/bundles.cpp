@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "seam/value_bins.h"
+#include "support/parallel.h"
+
 namespace adagbdt {
 namespace {
 
@@ -12,7 +15,8 @@ using Order = std::vector<const Footprint*>;
 
 // A bundle while it fills.
 struct Candidate {
-  explicit Candidate(const Footprint& first) : taken(first.rows), entries(taken.size) {
+  Candidate(const Footprint& first, int sample_rows)
+      : taken(first.rows.as_bits(sample_rows)), entries(taken.size) {
     bundle.columns.push_back(first.column);
   }
 
@@ -22,6 +26,8 @@ struct Candidate {
     for (size_t i = 0; i < rows.bits.size() && count <= limit; ++i) {
       if (const uint64_t both = rows.bits[i] & taken.bits[i]) count += __builtin_popcountll(both);
     }
+    for (size_t i = 0; i < rows.list.size() && count <= limit; ++i)
+      count += taken.bits[rows.list[i] / 64u] >> rows.list[i] % 64u & 1;
     return count;
   }
 
@@ -32,7 +38,7 @@ struct Candidate {
     bundle.columns.push_back(column.column);
     entries += column.rows.size;
     taken.size += column.rows.size - count;
-    for (size_t i = 0; i < taken.bits.size(); ++i) taken.bits[i] |= column.rows.bits[i];
+    column.rows.mark(&taken.bits);
     return true;
   }
 
@@ -62,7 +68,7 @@ std::vector<Candidate> pack(const Order& order, int sample_rows, int seed) {
       };
       if (joins(others) || std::any_of(drawn.begin(), drawn.end(), joins)) continue;
     }
-    candidates.emplace_back(*column);
+    candidates.emplace_back(*column, sample_rows);
   }
   return candidates;
 }
@@ -72,7 +78,7 @@ Bundle pool(const std::vector<int>& members, const std::vector<Footprint>& colum
     return *std::partition_point(columns.begin(), columns.end(),
                                  [&](const Footprint& f) { return f.column < column; });
   };
-  Candidate all(footprint(members[0]));
+  Candidate all(footprint(members[0]), sample_rows);
   const auto fits = [&](int column) {
     return all.admit(footprint(column), collision_budget(sample_rows), sample_rows);
   };
@@ -88,18 +94,15 @@ Footprint footprint_of(const LightGBM::BinMapper& mapper, ColumnSample* sample) 
   Footprint footprint{sample->column, sample->nonzero.size, std::move(sample->nonzero)};
   const uint32_t common = mapper.GetMostFreqBin();
   if (common == mapper.GetDefaultBin()) return footprint;
-  const Tally& tally = sample->tally;
+  footprint.rows = footprint.rows.as_bits(sample->rows);
+  const std::vector<double> values = sample->values();
+  Tally& tally = sample->tally;
+  tally.count(values.data(), values.size());  // again, since finding the bins merged neighbouring doubles
   std::vector<uint8_t> is_common;
-  for (size_t i = 0; i < tally.values.size(); ++i) {
-    if (tally.values[i] != 0)
-      is_common.insert(is_common.end(), tally.counts[i], mapper.ValueToBin(tally.values[i]) == common);
-  }
-  if (tally.nans > 0) {
-    const std::vector<double> values = sample->values();
-    const bool nan_is_common = mapper.ValueToBin(NAN) == common;
-    for (size_t i = is_common.size(); i < values.size(); ++i)
-      is_common.push_back(std::isnan(values[i]) ? nan_is_common : mapper.ValueToBin(values[i]) == common);
-  }
+  for (size_t i = 0; i < tally.values.size(); ++i)
+    is_common.insert(is_common.end(), tally.counts[i], bin_of_value(mapper, tally.values[i]) == common);
+  for (size_t i = is_common.size(); i < values.size(); ++i)
+    is_common.push_back(bin_of_value(mapper, values[i]) == common);
   RowSet rows{std::vector<uint64_t>(footprint.rows.bits.size()), 0};
   is_common.push_back(false);  // read after the last nonzero row
   for (int row = 0, next = 0; row < sample->rows; ++row) {
@@ -112,7 +115,7 @@ Footprint footprint_of(const LightGBM::BinMapper& mapper, ColumnSample* sample) 
 }
 
 std::vector<Bundle> find_bundles(const std::vector<Footprint>& columns, int sample_rows, int table_rows,
-                                 bool pool_sparse) {
+                                 bool pool_sparse, int threads) {
   constexpr double kLeastDensity = 0.4;
   const auto bundle = [&](const Order& order) {
     std::vector<Bundle> bundles;
@@ -127,12 +130,17 @@ std::vector<Bundle> find_bundles(const std::vector<Footprint>& columns, int samp
     if (!sparse.empty()) bundles.push_back(pool(sparse, columns, sample_rows));
     return bundles;
   };
-  Order order;
-  for (const Footprint& column : columns) order.push_back(&column);
-  std::vector<Bundle> best = bundle(order);
-  std::stable_sort(order.begin(), order.end(), [](auto* a, auto* b) { return a->nonzeros > b->nonzeros; });
-  if (std::vector<Bundle> fullest_first = bundle(order); fullest_first.size() < best.size())
-    best = fullest_first;
+  // The columns are tried as they come, and fullest first.
+  std::vector<Bundle> tries[2];
+  for_tasks(threads, 2, [&](int fullest_first, int) {
+    Order order;
+    for (const Footprint& column : columns) order.push_back(&column);
+    if (fullest_first)
+      std::stable_sort(order.begin(), order.end(),
+                       [](auto* a, auto* b) { return a->nonzeros > b->nonzeros; });
+    tries[fullest_first] = bundle(order);
+  });
+  std::vector<Bundle> best = std::move(tries[tries[1].size() < tries[0].size()]);
 
   LightGBM::Random random(table_rows);
   for (int i = 0, count = best.size(); i + 1 < count; ++i)

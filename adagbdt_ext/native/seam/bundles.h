@@ -22,6 +22,6 @@ Footprint footprint_of(const LightGBM::BinMapper& mapper, ColumnSample* sample);
 
 // `columns` ascend. `pool_sparse` puts the bundles that stay mostly empty into one.
 std::vector<Bundle> find_bundles(const std::vector<Footprint>& columns, int sample_rows, int table_rows,
-                                 bool pool_sparse);
+                                 bool pool_sparse, int threads);
 
 }  // namespace adagbdt

@@ -12,7 +12,7 @@ namespace {
 enum Output { kConverted, kRaw, kLeaves };  // as LightGBM's C API numbers them
 enum Way { kDeclined, kWalked, kRouted };
 
-// Each row goes down each tree by LightGBM's own code.
+// Each row goes down each tree by itself.
 void walk(const Model& model, const PlainRows& table, Output output, int threads, void* out) {
   const size_t columns = model.columns(), trees = model.trees().size(), classes = model.classes();
   table.for_each_block(threads, [&](Block block, const double* rows) {
@@ -20,7 +20,7 @@ void walk(const Model& model, const PlainRows& table, Output output, int threads
       int32_t* leaves = static_cast<int32_t*>(out) + block.begin * trees;
       for (size_t t = 0; t < trees; ++t) {
         for (int i = 0; i < block.size; ++i)
-          leaves[i * trees + t] = model.trees()[t]->PredictLeafIndex(rows + i * columns);
+          leaves[i * trees + t] = model.trees()[t].leaf_of(rows + i * columns);
       }
       return;
     }
@@ -28,15 +28,15 @@ void walk(const Model& model, const PlainRows& table, Output output, int threads
     std::fill_n(scores, block.size * classes, 0);
     for (size_t t = 0, k = 0; t < trees; ++t, k = k + 1 < classes ? k + 1 : 0) {
       for (int i = 0; i < block.size; ++i)
-        scores[i * classes + k] += model.trees()[t]->Predict(rows + i * columns);
+        scores[i * classes + k] += model.trees()[t].leaf_value[model.trees()[t].leaf_of(rows + i * columns)];
     }
     if (output == kConverted) model.convert(scores, block.size);
   });
 }
 
-bool route(const Model& model, const Table& table, bool flush, Output output, int threads, void* out) {
-  const std::vector<TreeView> trees = model.views();
-  if (!Forest::pays(table.rows(), trees, threads)) return false;
+bool route(const Model& model, const AnyTable& table, bool flush, Output output, int threads, void* out) {
+  const std::vector<TreeView>& trees = model.trees();
+  if (!Forest::pays(table.rows, trees, threads)) return false;
   const Forest forest(table, trees, flush, threads);
   if (!forest.usable()) return false;
   if (output == kLeaves) {
@@ -66,6 +66,11 @@ API adagbdt_predict(void* booster, const TableSource* source, const char* parame
     if (config.pred_early_stop) return;
     OMP_SET_NUM_THREADS(config.num_threads);
     const int threads = OMP_NUM_THREADS();
+    if (const SparseTable* sparse = source->sparse) {
+      if (sparse->well_formed(threads) && route(model, *sparse, sparse->from_csc, output, threads, out))
+        *way = kRouted;
+      return;
+    }
     const bool flush = !source->stream, few = !Forest::pays(source->rows, {}, threads);
     // Setting up each column of a wide array would cost more than reading its few rows.
     const bool turned = few && source->is_array();

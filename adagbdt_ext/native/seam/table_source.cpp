@@ -80,7 +80,7 @@ Table open_turned(const TableSource& array) {
   TablePart part = *array.parts;
   std::swap(part.row_stride, part.column_stride);
   part.columns = array.rows;
-  return *open_table({array.columns, array.rows, array.rounded, 1, &part, nullptr});
+  return *open_table({array.columns, array.rows, array.rounded, 1, &part, nullptr, nullptr});
 }
 
 }  // namespace adagbdt

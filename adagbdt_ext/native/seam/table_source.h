@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "tables/table.h"
+#include "tables/any_table.h"
 
 struct ArrowArrayStream;
 
@@ -23,7 +23,8 @@ struct TablePart {
 struct TableSource {
   int32_t rows, columns, rounded, part_count;
   const TablePart* parts;
-  ArrowArrayStream* stream;  // instead of parts
+  ArrowArrayStream* stream;   // instead of parts
+  const SparseTable* sparse;  // instead of either
 
   bool is_array() const { return part_count == 1 && !parts->places; }
 };

@@ -16,13 +16,12 @@ float round_down(double edge) {
 
 }  // namespace
 
-Binner Binner::numeric(const Table& table, int column, std::vector<double> edges, int nan_code) {
-  Binner binner(table, column);
+Binner Binner::numeric(std::vector<double> edges, int nan_code, bool floats) {
+  Binner binner;
   while (edges.size() >> binner.levels_) ++binner.levels_;
   const int size = 1 << binner.levels_;
   binner.nodes_.assign(size + kEdgeOverrun, INFINITY);
   // Doubles are rounded like their edges. That keeps their order, but for ties, which bin_as settles.
-  const bool floats = table.fits_floats(column);
   for (size_t rank = 1; rank <= edges.size(); ++rank) {
     const double edge = edges[rank - 1];
     binner.nodes_[(size + rank) >> (__builtin_ctz(rank) + 1)] = floats ? round_down(edge) : edge;
@@ -32,8 +31,8 @@ Binner Binner::numeric(const Table& table, int column, std::vector<double> edges
   return binner;
 }
 
-Binner Binner::categorical(const Table& table, int column, const std::vector<int>& categories) {
-  Binner binner(table, column);
+Binner Binner::categorical(const std::vector<int>& categories) {
+  Binner binner;
   binner.code_of_.resize(1);
   for (size_t i = 0; i < categories.size(); ++i) {
     if (const size_t category = categories[i]; category < kMostTabled) {
@@ -48,9 +47,9 @@ Binner Binner::categorical(const Table& table, int column, const std::vector<int
 }
 
 template <typename T>
-void Binner::bin_as(int first_row, int n, uint16_t* codes) const {
+void Binner::bin_as(const Table& table, int column, int first_row, int n, uint16_t* codes) const {
   alignas(64) T buffer[kBlockRows];
-  const T* values = table_->read(column_, first_row, n, buffer);
+  const T* values = table.read(column, first_row, n, buffer);
   if (code_of_.empty()) {
     if (!value_kernels<T>().rank({nodes_.data(), levels_, nan_code_}, values, n, codes)) return;
     for (int i = 0; i < n; ++i) {
@@ -61,15 +60,22 @@ void Binner::bin_as(int first_row, int n, uint16_t* codes) const {
   value_kernels<T>().look_up(code_of_.data(), code_of_.size() - 1, values, n, codes);
   if (large_codes_.empty()) return;
   for (int i = 0; i < n; ++i) {
-    if (!(values[i] >= kMostTabled && values[i] < INT_MAX + 1.0)) continue;
-    const int category = static_cast<int>(values[i]);
-    const auto found = std::lower_bound(large_codes_.begin(), large_codes_.end(), std::pair(category, 0));
-    if (found != large_codes_.end() && found->first == category) codes[i] = found->second;
+    if (values[i] >= kMostTabled) codes[i] = code(values[i]);
   }
 }
 
-void Binner::bin(int first_row, int n, uint16_t* codes) const {
-  table_->fits_floats(column_) ? bin_as<float>(first_row, n, codes) : bin_as<double>(first_row, n, codes);
+void Binner::bin(const Table& table, int column, int first_row, int n, uint16_t* codes) const {
+  if (table.fits_floats(column)) return bin_as<float>(table, column, first_row, n, codes);
+  bin_as<double>(table, column, first_row, n, codes);
+}
+
+int Binner::code(double value) const {
+  if (code_of_.empty()) return std::isnan(value) ? nan_code_ : edges_below(edges_, value);
+  if (!(value > -1 && value < INT_MAX + 1.0)) return 0;
+  const int category = static_cast<int>(value);
+  if (category < static_cast<int>(code_of_.size()) - 1) return code_of_[category];
+  const auto found = std::lower_bound(large_codes_.begin(), large_codes_.end(), std::pair(category, 0));
+  return found != large_codes_.end() && found->first == category ? found->second : 0;
 }
 
 }  // namespace adagbdt

@@ -10,21 +10,19 @@ namespace adagbdt {
 
 class Binner {
  public:
-  // A value's code is the number of `edges` below it. They ascend.
-  static Binner numeric(const Table& table, int column, std::vector<double> edges, int nan_code);
+  // A value's code is the number of `edges` below it. They ascend. `floats`: see Table::fits_floats.
+  static Binner numeric(std::vector<double> edges, int nan_code, bool floats);
   // A value whose whole part is categories[i] has code i + 1. All others have code 0.
-  static Binner categorical(const Table& table, int column, const std::vector<int>& categories);
+  static Binner categorical(const std::vector<int>& categories);
 
   // n is at most kBlockRows, and `codes` has room for that many.
-  void bin(int first_row, int n, uint16_t* codes) const;
+  void bin(const Table& table, int column, int first_row, int n, uint16_t* codes) const;
+  int code(double value) const;
 
  private:
-  Binner(const Table& table, int column) : table_(&table), column_(column) {}
   template <typename T>
-  void bin_as(int first_row, int n, uint16_t* codes) const;
+  void bin_as(const Table& table, int column, int first_row, int n, uint16_t* codes) const;
 
-  const Table* table_;
-  int column_;
   std::vector<double> edges_;
   std::vector<float> nodes_;
   int levels_ = 0, nan_code_ = 0;
@@ -33,12 +31,16 @@ class Binner {
 };
 
 // std::lower_bound without its branches, half of which would be mispredicted.
-inline int edges_below(const std::vector<double>& edges, double value) {
-  if (edges.empty()) return 0;
+inline int edges_below(const double* edges, size_t count, double value) {
+  if (count == 0) return 0;
   size_t first = 0;
-  for (size_t size = edges.size(); size > 1; size -= size / 2)
+  for (size_t size = count; size > 1; size -= size / 2)
     first += (edges[first + size / 2 - 1] < value) * (size / 2);
   return first + (edges[first] < value);
+}
+
+inline int edges_below(const std::vector<double>& edges, double value) {
+  return edges_below(edges.data(), edges.size(), value);
 }
 
 }  // namespace adagbdt

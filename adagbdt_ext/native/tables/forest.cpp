@@ -20,8 +20,8 @@ bool Forest::pays(int rows, const std::vector<TreeView>& trees, int threads) {
   return leaves <= kMostLeaves && rows / threads >= kRowsPerTree + leaves;
 }
 
-Forest::Forest(const Table& table, const std::vector<TreeView>& trees, bool flush, int threads)
-    : rows_(table.rows()),
+Forest::Forest(const AnyTable& table, const std::vector<TreeView>& trees, bool flush, int threads)
+    : rows_(table.rows),
       threads_(std::min(threads, ceil_div(rows_, kRouteRows))),
       pages_(table, trees, flush, threads),
       routes_(trees.size()) {

@@ -17,7 +17,7 @@ class Forest {
   static bool pays(int rows, const std::vector<TreeView>& trees, int threads);
 
   // See Pages for `flush`.
-  Forest(const Table& table, const std::vector<TreeView>& trees, bool flush, int threads);
+  Forest(const AnyTable& table, const std::vector<TreeView>& trees, bool flush, int threads);
   bool usable() const { return usable_; }
 
   // Tree t belongs to class t % classes, and a class's trees are added in order. `out` is (rows, classes).

@@ -7,7 +7,7 @@
 namespace adagbdt {
 namespace {
 
-constexpr int kCategorical = 4, kKinds = 5;  // after the two bits of TreeView::Missing
+constexpr int kCategorical = 4;  // after the two bits of TreeView::Missing
 // Clamping gives a page's first and last byte to the categories of other pages.
 constexpr int kPageCategories = kPageTop - 1;
 const double kBelowZero = std::nextafter(-double{kNearZero}, -1.0);
@@ -19,24 +19,29 @@ double around_zero(double threshold) {
 
 }  // namespace
 
-Pages::Pages(const Table& table, const std::vector<TreeView>& trees, bool flush, int threads)
-    : trees_(trees), run_(table.by_rows() ? Table::kRowsInCache : kRouteRows), places_(trees.size()) {
-  std::vector<int> reading_at(static_cast<size_t>(table.columns()) * kKinds);
-  const auto slot = [&](const TreeView& tree, int split) -> int& {
-    const int kind = tree.categorical(split) ? kCategorical : tree.missing(split);
-    return reading_at.at(static_cast<size_t>(tree.column[split]) * kKinds + kind);
+Pages::Pages(const AnyTable& table, const std::vector<TreeView>& trees, bool flush, int threads)
+    : trees_(trees), table_(table), flush_(flush), first_reading_(table.columns + 1), places_(trees.size()) {
+  const auto kind_of = [](const TreeView& tree, int split) {
+    return tree.categorical(split) ? kCategorical : tree.missing(split);
   };
+  std::vector<uint8_t> kinds(table.columns);  // a bit for each
   for (const TreeView& tree : trees) {
-    for (int split = 0; split < tree.leaves - 1; ++split) ++slot(tree, split);
+    for (int split = 0; split < tree.leaves - 1; ++split)
+      kinds.at(tree.column[split]) |= 1 << kind_of(tree, split);
   }
   // In the order of the columns, since neighbours may share cache lines.
-  for (size_t i = 0; i < reading_at.size(); ++i) {
-    const int uses = std::exchange(reading_at[i], readings_.size());
-    if (uses == 0) continue;
-    Reading& reading = readings_.emplace_back();
-    reading.column = i / kKinds, reading.kind = i % kKinds;
-    reading.uses.reserve(uses);
+  for (int column = 0; column < table.columns; ++column) {
+    for (unsigned left = kinds[column]; left; left &= left - 1) {
+      Reading& reading = readings_.emplace_back();
+      reading.column = column, reading.kind = __builtin_ctz(left);
+    }
+    first_reading_[column + 1] = readings_.size();
   }
+  const auto slot = [&](const TreeView& tree, int split) {
+    int reading = first_reading_[tree.column[split]];
+    while (readings_[reading].kind != kind_of(tree, split)) ++reading;
+    return reading;
+  };
   for (int tree = 0; tree < static_cast<int>(trees.size()); ++tree) {
     places_[tree].resize(trees[tree].leaves - 1);
     for (int split = 0; split < trees[tree].leaves - 1; ++split) {
@@ -47,18 +52,17 @@ Pages::Pages(const Table& table, const std::vector<TreeView>& trees, bool flush,
   std::vector<Tally> tallies(threads);
   for_tasks(threads, readings_.size(), [&](int index, int thread) {
     Reading* reading = &readings_[index];
-    reading->kind == kCategorical ? find_categories(table, reading)
-                                  : find_edges(table, flush, &tallies[thread], reading);
+    reading->kind == kCategorical ? find_categories(reading) : find_edges(&tallies[thread], reading);
   });
   for (Reading& reading : readings_) reading.first_page = std::exchange(count_, count_ + reading.pages);
 }
 
-void Pages::find_edges(const Table& table, bool flush, Tally* tally, Reading* reading) {
+void Pages::find_edges(Tally* tally, Reading* reading) {
   const bool zero_is_missing = reading->kind == TreeView::kZero;
   std::vector<double> thresholds;
   thresholds.reserve(reading->uses.size() + 2);
   for (const Use& use : reading->uses)
-    thresholds.push_back(flush || zero_is_missing ? around_zero(use.threshold) : use.threshold);
+    thresholds.push_back(flush_ || zero_is_missing ? around_zero(use.threshold) : use.threshold);
   if (zero_is_missing) thresholds.insert(thresholds.end(), {kBelowZero, kNearZero});  // a code of its own
   // LightGBM never splits at 0, which a tally cannot count.
   if (std::count(thresholds.begin(), thresholds.end(), 0.0) > 0) return;
@@ -72,10 +76,10 @@ void Pages::find_edges(const Table& table, bool flush, Tally* tally, Reading* re
   const int nan_code = nan_is_missing ? edges.size() + 1 : edges_below(edges, 0);
   if (zero_is_missing || nan_is_missing) reading->missing = nan_code;
   reading->pages = ceil_div(edges.size(), kPageTop);
-  reading->binner = Binner::numeric(table, reading->column, std::move(edges), nan_code);
+  reading->binner = Binner::numeric(std::move(edges), nan_code, table_.fits_floats(reading->column));
 }
 
-void Pages::find_categories(const Table& table, Reading* reading) const {
+void Pages::find_categories(Reading* reading) const {
   constexpr size_t kMostCategories = 1 << 22;  // bounds `code_of`
   std::vector<int> categories, &code_of = reading->code_of;
   bool fits = true;
@@ -90,7 +94,7 @@ void Pages::find_categories(const Table& table, Reading* reading) const {
   }
   if (!fits || categories.size() >= kTied) return;
   reading->pages = ceil_div(categories.size(), kPageCategories);
-  reading->binner = Binner::categorical(table, reading->column, categories);
+  reading->binner = Binner::categorical(categories);
 }
 
 bool Pages::usable() const {
@@ -117,18 +121,44 @@ void Pages::add_sets(int tree, int split, std::vector<Set>* sets) const {
   });
 }
 
-void Pages::fill(int first_row, int n, uint8_t* out) const {
+int Pages::Reading::first_code(int page) const {
+  return page * (kind == kCategorical ? kPageCategories : kPageTop);
+}
+
+void Pages::fill_dense(int first_row, int n, uint8_t* out) const {
   alignas(64) uint16_t codes[kBlockRows];
-  for (int done = 0; done < n; done += run_) {
-    const int size = std::min(run_, n - done);
+  const int run = table_.dense->by_rows() ? Table::kRowsInCache : kRouteRows;
+  for (int done = 0; done < n; done += run) {
+    const int size = std::min(run, n - done);
     uint8_t* bytes = out + done;
     for (const Reading& reading : readings_) {
-      reading.binner->bin(first_row + done, size, codes);
-      const int codes_per_page = reading.kind == kCategorical ? kPageCategories : kPageTop;
+      reading.binner->bin(*table_.dense, reading.column, first_row + done, size, codes);
       for (int page = 0; page < reading.pages; ++page, bytes += kRouteRows)
-        binning_kernels().fill_page(codes, size, page * codes_per_page, reading.missing, bytes);
+        binning_kernels().fill_page(codes, size, reading.first_code(page), reading.missing, bytes);
     }
   }
+}
+
+void Pages::fill_sparse(int first_row, int n, uint8_t* out) const {
+  const auto show = [&](const Reading& reading, double value, int row, int rows) {
+    const int code = reading.binner->code(value);
+    for (int page = 0; page < reading.pages; ++page) {
+      const int byte =
+          code == reading.missing ? kPageMissing : std::clamp(code - reading.first_code(page), 0, kPageTop);
+      std::fill_n(out + (reading.first_page + page) * kRouteRows + row, rows, byte);
+    }
+  };
+  for (const Reading& reading : readings_) show(reading, 0, 0, n);
+  for (int row = 0; row < n; ++row) {
+    table_.sparse->for_entries(first_row + row, [&](int column, double value) {
+      for (int i = first_reading_[column]; i < first_reading_[column + 1]; ++i)
+        show(readings_[i], value, row, 1);
+    });
+  }
+}
+
+void Pages::fill(int first_row, int n, uint8_t* out) const {
+  table_.dense ? fill_dense(first_row, n, out) : fill_sparse(first_row, n, out);
 }
 
 }  // namespace adagbdt

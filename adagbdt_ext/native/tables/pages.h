@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "kernels/kernels.h"
+#include "tables/any_table.h"
 #include "tables/binner.h"
 #include "tables/tally.h"
 #include "tables/tree_view.h"
@@ -21,8 +22,9 @@ class Pages {
     std::array<uint8_t, 32> bits;
   };
 
-  // `flush`: values within kNearZero count as 0, as they do for LightGBM in all but Arrow tables.
-  Pages(const Table& table, const std::vector<TreeView>& trees, bool flush, int threads);
+  // `flush`: values within kNearZero count as 0, as they do for LightGBM in all but Arrow tables and CSR
+  // matrices.
+  Pages(const AnyTable& table, const std::vector<TreeView>& trees, bool flush, int threads);
 
   // False if a column has too many thresholds or categories for a Binner, or a threshold of 0 or NaN.
   bool usable() const;
@@ -48,16 +50,22 @@ class Pages {
     std::optional<Binner> binner;
     int missing = kTied, first_page = 0, pages = 0;
     std::vector<int> code_of;  // by category
+
+    int first_code(int page) const;
   };
   struct Place {
     int reading, edge;
   };
 
-  void find_edges(const Table& table, bool flush, Tally* tally, Reading* reading);
-  void find_categories(const Table& table, Reading* reading) const;
+  void find_edges(Tally* tally, Reading* reading);
+  void find_categories(Reading* reading) const;
+  void fill_dense(int first_row, int n, uint8_t* out) const;
+  void fill_sparse(int first_row, int n, uint8_t* out) const;
 
   const std::vector<TreeView>& trees_;
-  int run_;  // rows binned at a time
+  AnyTable table_;
+  bool flush_;
+  std::vector<int> first_reading_;  // by column, and one more
   std::vector<Reading> readings_;
   std::vector<std::vector<Place>> places_;  // by tree and split
   int count_ = 0;

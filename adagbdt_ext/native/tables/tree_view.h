@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+
+#include "tables/table.h"
 
 namespace adagbdt {
 
@@ -19,6 +22,25 @@ struct TreeView {
   bool categorical(int split) const { return decision[split] & 1; }
   bool default_left(int split) const { return decision[split] & 2; }
   Missing missing(int split) const { return static_cast<Missing>(decision[split] >> 2 & 3); }
+
+  bool goes_left(int split, double value) const {
+    if (categorical(split)) {
+      const int* starts = set_starts + static_cast<int>(threshold[split]);
+      if (!(value > -1 && value < 32.0 * (starts[1] - starts[0]))) return false;
+      const auto category = static_cast<unsigned>(value);
+      return sets[starts[0] + category / 32] >> category % 32 & 1;
+    }
+    if (std::abs(value) > kNearZero) return value <= threshold[split];
+    const bool nan = std::isnan(value);
+    if (missing(split) == kZero || (nan && missing(split) == kNan)) return default_left(split);
+    return (nan ? 0 : value) <= threshold[split];
+  }
+
+  int leaf_of(const double* row) const {
+    int node = leaves > 1 ? 0 : ~0;
+    while (node >= 0) node = goes_left(node, row[column[node]]) ? left[node] : right[node];
+    return ~node;
+  }
 
   // Whether every split precedes those below it, as in any tree that LightGBM grew.
   bool in_order() const {

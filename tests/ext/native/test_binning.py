@@ -46,7 +46,7 @@ def saved(tmp_path):
         dataset.save_binary(path := tmp_path / "dataset.bin")
         content = hashlib.sha256(path.read_bytes()).hexdigest()
         path.unlink()
-        return content, dataset.pandas_categorical, dataset.get_params()
+        return content, dataset.pandas_categorical, dataset.get_params(), dataset.feature_name
 
     return save
 
@@ -67,7 +67,7 @@ def random_settings(rng, width, categorical, folder):
 @pytest.mark.parametrize("seed", range(SEEDS))
 @pytest.mark.filterwarnings("ignore:Overriding the parameters")
 def test_same_bytes_as_lightgbm(form, seed, built, saved, tmp_path):
-    rng = np.random.default_rng([seed, len(form), ord(form[1])])
+    rng = np.random.default_rng([seed, *form.encode()])
     rows = rng.choice([1, 7, 301, 4097, 4097, 12_001])
     values, categorical = columns(rng, rows)
     table = FORMS[form](rng, values)
@@ -78,10 +78,10 @@ def test_same_bytes_as_lightgbm(form, seed, built, saved, tmp_path):
 
     def datasets(**more):
         train = lgb.Dataset(table, np.zeros(rows), params=params | more, categorical_feature=named)
-        valid = train.create_valid(others, np.zeros(len(others)))
+        valid = train.create_valid(others, np.zeros(others.shape[0]))
         return [saved(dataset) for dataset in (train, valid, train.subset(some[::-1]))]
 
-    # With more threads, LightGBM races over the rows where an Arrow table's bundled columns collide.
+    # With more threads, LightGBM races over the rows where bundled columns of Arrow or CSC collide.
     expected = datasets(num_threads=1)
     assert built == []
     assert datasets(boosting="adagbdt", num_threads=1 + seed % 3) == expected
@@ -115,9 +115,25 @@ def test_large_shapes(make, params, built, saved):
     assert built == [True]
 
 
+@pytest.mark.parametrize("form", [sparse.csr_matrix, sparse.csc_matrix, sparse.csr_array])
+@pytest.mark.parametrize("rows", [3000, 21_000])
+def test_many_rare_columns(form, rows, built, saved):
+    rng = np.random.default_rng(0)
+    tokens = rng.zipf(1.25, (rows, 6)) * np.arange(7919, 7931, 2) % 3000
+    x = form(sparse.coo_matrix((rng.random(tokens.size), (np.arange(tokens.size) // 6, tokens.ravel()))))
+    params = {"verbose": -1, "min_data_in_leaf": 2, "num_threads": 1}
+    stock, ours = (
+        saved(lgb.Dataset(x, np.zeros(rows), params=params | {"boosting": k})) for k in ("gbdt", "adagbdt")
+    )
+    assert ours == stock
+    assert built == [True]
+
+
 def test_validation_frames_take_the_training_categories(built, saved):
-    train = pd.DataFrame({"kind": pd.Categorical(list("abcd") * 50), "size": np.arange(200)})
-    valid = pd.DataFrame({"kind": pd.Categorical(list("edb") * 10, list("edb")), "size": np.arange(30)})
+    train = pd.DataFrame({"kind": pd.Categorical(list("abcd") * 50), "Größe in Zentimetern": np.arange(200)})
+    valid = pd.DataFrame(
+        {"kind": pd.Categorical(list("edb") * 10, list("edb")), "Größe in Zentimetern": np.arange(30)}
+    )
     stock, ours = (
         saved(
             lgb.Dataset(train, np.zeros(200), params={"boosting": kind})
@@ -180,7 +196,10 @@ def test_folds_are_lightgbms(objective, options, saved):
 @pytest.mark.parametrize(
     ("form", "params"),
     [
-        (sparse.csr_matrix, {}),
+        (
+            lambda x: sparse.csr_matrix((x[:, :2].ravel(), np.zeros(600, int), np.arange(301) * 2), (300, 1)),
+            {},
+        ),
         (lambda x: x.astype(">f8"), {}),
         (lambda x: [x[:100], x[100:]], {}),
         (pd.DataFrame, {"linear_tree": True}),

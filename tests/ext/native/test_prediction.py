@@ -59,7 +59,7 @@ def assert_as_lightgbm(booster, table, **options):
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_awkward_tables(form, seed, ways):
-    rng = np.random.default_rng([seed, len(form), ord(form[1])])
+    rng = np.random.default_rng([seed, *form.encode()])
     values, categorical = columns(rng, 2500)
     table = FORMS[form](rng, [*values, rng.normal(size=2500)])
     objective = ["regression", "binary", "multiclass", "poisson", "multiclassova"][seed % 5]
@@ -74,12 +74,19 @@ def test_awkward_tables(form, seed, ways):
     for options in OUTPUTS:
         assert_as_lightgbm(booster, table, **options)
         assert_as_lightgbm(booster, table[5:16], **options)
-    assert ways == ["routed", "walked"] * 3
+    assert ways == (["routed"] if sparse.issparse(table) else ["routed", "walked"]) * 3
 
 
 @pytest.mark.parametrize("missing", [{}, {"zero_as_missing": True}, {"use_missing": False}])
 @pytest.mark.parametrize(
-    "form", [np.asarray, np.float32, lambda x: pa.table(dict(zip("abc", x.T, strict=True)))]
+    "form",
+    [
+        np.asarray,
+        np.float32,
+        sparse.csr_matrix,
+        sparse.csc_matrix,
+        lambda x: pa.table(dict(zip("abc", x.T, strict=True))),
+    ],
 )
 @pytest.mark.filterwarnings("ignore:overflow")
 def test_values_at_and_beside_thresholds(missing, form, ways):
@@ -95,7 +102,7 @@ def test_values_at_and_beside_thresholds(missing, form, ways):
     probes = np.column_stack([rng.permutation(pool) for _ in range(3)])
     assert_as_lightgbm(booster, form(probes), pred_leaf=True)
     assert_as_lightgbm(booster, form(probes[:200]), pred_leaf=True)
-    assert ways == ["routed", "walked"]
+    assert ways == (["routed"] if sparse.issparse(form(x)) else ["routed", "walked"])
 
 
 @pytest.mark.parametrize(
@@ -240,7 +247,7 @@ def test_the_rest_is_left_to_lightgbm(ways):
     assert_as_lightgbm(booster, x[:20], pred_contrib=True)
     assert_as_lightgbm(booster, x, pred_early_stop=True, pred_early_stop_freq=1, pred_early_stop_margin=0.5)
     assert_as_lightgbm(booster, x[:, :4], predict_disable_shape_check=True)
-    assert_as_lightgbm(booster, sparse.csr_matrix(x))
+    assert_as_lightgbm(booster, sparse.csr_matrix(x[:9]))
     assert_as_lightgbm(booster, x.tolist())
     assert_as_lightgbm(fit(x, y, GREEDY | {"linear_tree": True}), x)
     assert_as_lightgbm(fit(x, y, GREEDY | {"boosting": "rf", "feature_fraction": 0.5}), x)

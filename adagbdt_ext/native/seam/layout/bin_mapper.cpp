@@ -134,15 +134,15 @@ std::unique_ptr<lgb::BinMapper> find_bins(const BinSettings& settings, ColumnSam
   return mapper;
 }
 
-Binner binner_like(const lgb::BinMapper& mapper, const Table& table, int column) {
+Binner binner_like(const lgb::BinMapper& mapper, bool floats) {
   if (mapper.bin_type() == lgb::CategoricalBin) {
     const std::vector<int>& categories = mapper.bin_2_categorical_;
-    return Binner::categorical(table, column, {categories.begin() + 1, categories.end()});
+    return Binner::categorical({categories.begin() + 1, categories.end()});
   }
   // The last bin of numbers has no upper edge, and NaN's bin follows it.
   const std::vector<double>& edges = mapper.bin_upper_bound_;
   const int unbounded = 1 + (mapper.missing_type() == lgb::MissingType::NaN);
-  return Binner::numeric(table, column, {edges.begin(), edges.end() - unbounded}, mapper.ValueToBin(NAN));
+  return Binner::numeric({edges.begin(), edges.end() - unbounded}, mapper.ValueToBin(NAN), floats);
 }
 
 }  // namespace adagbdt

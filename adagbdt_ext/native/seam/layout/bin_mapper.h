@@ -15,10 +15,10 @@ struct BinSettings {
   const std::vector<double>& forced_edges;
 };
 
-// Adds zero to the sample's tally.
+// Alters the sample's tally.
 std::unique_ptr<lgb::BinMapper> find_bins(const BinSettings& settings, ColumnSample* sample);
 
 // Its codes are the mapper's bins.
-Binner binner_like(const lgb::BinMapper& mapper, const Table& table, int column);
+Binner binner_like(const lgb::BinMapper& mapper, bool floats);
 
 }  // namespace adagbdt

@@ -22,9 +22,9 @@ std::unique_ptr<lgb::Dataset> without_room(int rows) {
   return dataset;
 }
 
-bool covered(const Table& table, const lgb::Config& config) {
+bool covered(const AnyTable& table, const lgb::Config& config) {
   const auto& limits = config.max_bin_by_feature;
-  const bool sound_limits = limits.empty() || (static_cast<int>(limits.size()) == table.columns() &&
+  const bool sound_limits = limits.empty() || (static_cast<int>(limits.size()) == table.columns &&
                                                *std::min_element(limits.begin(), limits.end()) > 1);
   return sound_limits && !config.linear_tree && config.device_type == "cpu" &&
          lgb::Network::num_machines() == 1;
@@ -77,22 +77,22 @@ void assemble(Mappers mappers, const std::vector<Bundle>& bundles,
 
 }  // namespace
 
-std::unique_ptr<lgb::Dataset> design_dataset(const Table& table, const lgb::Config& config, int threads) {
+std::unique_ptr<lgb::Dataset> design_dataset(const AnyTable& table, const lgb::Config& config, int threads) {
   const lgb::PredictFunction no_predictions;
   const lgb::DatasetLoader loader(config, no_predictions, 1, nullptr);
   const std::unordered_set<int>& categorical = loader.categorical_features_;
   refuse_monotone_categories(config, categorical);
   if (!covered(table, config)) return nullptr;
   const auto forced =
-      lgb::DatasetLoader::GetForcedBins(config.forcedbins_filename, table.columns(), categorical);
+      lgb::DatasetLoader::GetForcedBins(config.forcedbins_filename, table.columns, categorical);
   const std::vector<int> rows =
       lgb::Random(config.data_random_seed)
-          .Sample(table.rows(), std::min(table.rows(), config.bin_construct_sample_cnt));
-  lgb::CheckSampleSize(rows.size(), table.rows());
-  const int least_per_side = static_cast<double>(config.min_data_in_leaf * rows.size()) / table.rows();
+          .Sample(table.rows, std::min(table.rows, config.bin_construct_sample_cnt));
+  lgb::CheckSampleSize(rows.size(), table.rows);
+  const int least_per_side = static_cast<double>(config.min_data_in_leaf * rows.size()) / table.rows;
 
-  Mappers mappers(table.columns());
-  std::vector<Footprint> footprints(table.columns());
+  Mappers mappers(table.columns);
+  std::vector<Footprint> footprints(table.columns);
   for_column_samples(table, rows, threads, [&](ColumnSample& sample) {
     const int column = sample.column;
     const int max_bin =
@@ -108,18 +108,18 @@ std::unique_ptr<lgb::Dataset> design_dataset(const Table& table, const lgb::Conf
   footprints.erase(std::remove_if(footprints.begin(), footprints.end(), trivial), footprints.end());
   std::vector<Bundle> bundles;
   if (config.enable_bundle) {
-    bundles = find_bundles(footprints, rows.size(), table.rows(), config.is_enable_sparse);
+    bundles = find_bundles(footprints, rows.size(), table.rows, config.is_enable_sparse, threads);
   } else {
     for (const Footprint& footprint : footprints) bundles.push_back({{footprint.column}});
   }
-  auto dataset = without_room(table.rows());
+  auto dataset = without_room(table.rows);
   assemble(std::move(mappers), bundles, forced, config, dataset.get());
   return dataset;
 }
 
-std::unique_ptr<lgb::Dataset> design_like(const Table& table, const lgb::Dataset& reference) {
-  if (reference.has_raw() || reference.num_total_features() != table.columns()) return nullptr;
-  auto dataset = without_room(table.rows());
+std::unique_ptr<lgb::Dataset> design_like(const AnyTable& table, const lgb::Dataset& reference) {
+  if (reference.has_raw() || reference.num_total_features() != table.columns) return nullptr;
+  auto dataset = without_room(table.rows);
   dataset->CreateValid(&reference);
   return dataset;
 }

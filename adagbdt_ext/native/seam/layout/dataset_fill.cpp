@@ -7,64 +7,79 @@
 namespace adagbdt {
 namespace {
 
-// Where one column's bins go. A bin is stored as bin + offset, and the commonest is not stored at all.
+// Sparse storage holds the gap before each entry in a byte, and bridges longer gaps with entries of zero.
+template <typename Bin>
+void load_runs(const std::vector<Storage::Run>& runs, lgb::Bin* storage) {
+  constexpr int kLongestGap = 255;
+  // Calls place(index, gap, stored) for each entry, and returns their count with the bridges.
+  const auto lay_out = [&](const auto& place) {
+    int size = 0, last_row = 0;
+    for (const auto& [first, end] : runs) {
+      for (const Storage::Entry* entry = first; entry != end; ++entry) {
+        const int gap = entry->first - std::exchange(last_row, entry->first),
+                  bridges = (gap - 1) / kLongestGap;
+        place(size + bridges, gap - bridges * kLongestGap, entry->second);
+        size += bridges + 1;
+      }
+    }
+    return size;
+  };
+  auto& sparse = *static_cast<lgb::SparseBin<Bin>*>(storage);
+  sparse.num_vals_ = lay_out([](int, int, int) {});
+  sparse.deltas_.assign(sparse.num_vals_ + 1, kLongestGap);
+  sparse.deltas_.back() = 0;
+  sparse.vals_.assign(sparse.num_vals_, 0);
+  lay_out([gaps = sparse.deltas_.data(), values = sparse.vals_.data()](int index, int gap, int stored) {
+    gaps[index] = gap, values[index] = stored;
+  });
+  sparse.GetFastIndex();
+}
+
+// Takes one column of a dense table to its storage.
 class Destination {
  public:
-  Destination(const Table& table, const lgb::Dataset& data, int column, int threads) {
-    const int feature = data.InnerFeatureIndex(column), part = data.Feature2SubFeature(feature);
-    const lgb::FeatureGroup& group = *data.feature_groups_[data.Feature2Group(feature)];
-    const lgb::BinMapper& mapper = *group.bin_mappers_[part];
-    binner_ = binner_like(mapper, table, column);
-    common_ = mapper.GetMostFreqBin();
-    offset_ = (group.is_multi_val_ ? 1 : group.bin_offsets_[part]) - (common_ == 0);
-    storage_ = group.is_multi_val_ ? group.multi_bin_data_[part].get() : group.bin_data_.get();
-    bool sparse = false;
-    lgb::BinIterator* iterator = nullptr;
-    storage_->GetColWiseData(&bits_, &sparse, &iterator);
-    delete iterator;
-    if (sparse) entries_.resize(threads);
-  }
+  Destination(const Table& table, const lgb::Dataset& data, int column, int threads)
+      : table_(table),
+        column_(column),
+        storage_(data, data.InnerFeatureIndex(column)),
+        binner_(binner_like(*storage_.mapper, table.fits_floats(column))),
+        entries_(storage_.sparse ? threads : 0) {}
 
   // Blocks start at even rows, and each thread's blocks ascend and precede those of the next thread.
   void fill(Block block, int thread) {
     alignas(64) uint16_t codes[kBlockRows];
-    binner_->bin(block.begin, block.size, codes);
-    if (entries_.empty()) {
-      char* out = static_cast<char*>(storage_->get_data()) + static_cast<size_t>(block.begin) * bits_ / 8;
-      return binning_kernels().store(codes, block.size, common_, offset_, bits_, out);
+    binner_.bin(table_, column_, block.begin, block.size, codes);
+    if (!storage_.sparse) {
+      char* out =
+          static_cast<char*>(storage_.bin->get_data()) + static_cast<size_t>(block.begin) * storage_.bits / 8;
+      return binning_kernels().store(codes, block.size, storage_.common, storage_.offset, storage_.bits, out);
     }
     int32_t rows[kBlockRows + 16];
-    const int count = binning_kernels().find_others(codes, block.size, common_, rows);
-    Entries<uint16_t>& entries = entries_[thread].list;
+    const int count = binning_kernels().find_others(codes, block.size, storage_.common, rows);
+    std::vector<Storage::Entry>& entries = entries_[thread].list;
     const size_t first = entries.size();
     entries.resize(first + count);
-    for (int i = 0; i < count; ++i) entries[first + i] = {block.begin + rows[i], codes[rows[i]] + offset_};
+    for (int i = 0; i < count; ++i)
+      entries[first + i] = {block.begin + rows[i], codes[rows[i]] + storage_.offset};
   }
 
   void finish() {
-    if (!entries_.empty()) bits_ == 8 ? load_sparse<uint8_t>() : load_sparse<uint16_t>();
+    if (!storage_.sparse) return;
+    std::vector<Storage::Run> runs;
+    for (const auto& [list] : entries_) runs.emplace_back(list.data(), list.data() + list.size());
+    storage_.load_sparse(runs);
+    entries_.clear();
   }
 
  private:
-  template <typename Bin>
-  using Entries = std::vector<std::pair<int, Bin>>;
   struct alignas(64) ThreadEntries {
-    Entries<uint16_t> list;
+    std::vector<Storage::Entry> list;
   };
-
-  template <typename Bin>
-  void load_sparse() {
-    Entries<Bin> all;
-    for (const ThreadEntries& part : std::exchange(entries_, {}))
-      all.insert(all.end(), part.list.begin(), part.list.end());
-    static_cast<lgb::SparseBin<Bin>*>(storage_)->LoadFromPair(all);
-  }
-
-  std::optional<Binner> binner_;
-  lgb::Bin* storage_;
-  int common_, offset_;
-  uint8_t bits_ = 0;
-  std::vector<ThreadEntries> entries_;  // empty if the storage is dense
+  const Table& table_;
+  int column_;
+  Storage storage_;
+  Binner binner_;
+  std::vector<ThreadEntries> entries_;
 };
 
 // Finishing first spares the second buffer that LightGBM keeps for four-bit bins, and its sort of sparse
@@ -80,13 +95,7 @@ void make_room(int rows, int threads, lgb::Dataset* data) {
   for_tasks(threads, storages.size(), [&](int index, int) { storages[index]->ReSize(rows); });
 }
 
-}  // namespace
-
-bool fill_dataset(const Table& table, int threads, lgb::Dataset* dataset) {
-  for (int feature = 0; feature < dataset->num_features(); ++feature) {
-    if (dataset->FeatureNumBin(feature) >= kTied) return false;
-  }
-  make_room(table.rows(), threads, dataset);
+void fill_dense(const Table& table, int threads, lgb::Dataset* dataset) {
   // In the order of the columns: where two of a bundle collide, the later one wins.
   std::vector<Destination> destinations;
   for (const int column : dataset->ValidFeatureIndices())
@@ -96,6 +105,31 @@ bool fill_dataset(const Table& table, int threads, lgb::Dataset* dataset) {
   };
   for_blocks(threads, table.rows(), fill, table.by_rows() ? Table::kRowsInCache : kBlockRows);
   for_tasks(threads, destinations.size(), [&](int index, int) { destinations[index].finish(); });
+}
+
+}  // namespace
+
+Storage::Storage(const lgb::Dataset& data, int feature) : mapper(data.FeatureBinMapper(feature)) {
+  const lgb::FeatureGroup& group = *data.feature_groups_[data.Feature2Group(feature)];
+  const int part = data.Feature2SubFeature(feature);
+  bin = group.is_multi_val_ ? group.multi_bin_data_[part].get() : group.bin_data_.get();
+  common = mapper->GetMostFreqBin();
+  offset = (group.is_multi_val_ ? 1 : group.bin_offsets_[part]) - (common == 0);
+  lgb::BinIterator* iterator = nullptr;
+  bin->GetColWiseData(&bits, &sparse, &iterator);
+  delete iterator;
+}
+
+void Storage::load_sparse(const std::vector<Run>& runs) const {
+  bits == 8 ? load_runs<uint8_t>(runs, bin) : load_runs<uint16_t>(runs, bin);
+}
+
+bool fill_dataset(const AnyTable& table, int threads, lgb::Dataset* dataset) {
+  for (int feature = 0; feature < dataset->num_features(); ++feature) {
+    if (dataset->FeatureNumBin(feature) >= kTied) return false;
+  }
+  make_room(table.rows, threads, dataset);
+  table.dense ? fill_dense(*table.dense, threads, dataset) : fill_sparse(*table.sparse, threads, dataset);
   return true;
 }
 

@@ -20,26 +20,19 @@ Model::Model(void* booster_handle, int start_iteration, int iterations)
   const int all = host_.trees().size() / classes(), first = std::clamp(start_iteration, 0, all);
   const int end = iterations > 0 && iterations < all - first ? first + iterations : all;
   trees_.reserve((end - first) * classes());
-  for (int tree = first * classes(); tree < end * classes(); ++tree)
-    trees_.push_back(host_.trees()[tree].get());
+  for (int index = first * classes(), last = end * classes(); index < last; ++index) {
+    const lgb::Tree& tree = *host_.gbdt().models_[index];
+    linear_ |= tree.is_linear_;
+    trees_.push_back({tree.num_leaves_, tree.left_child_.data(), tree.right_child_.data(),
+                      tree.split_feature_.data(), tree.threshold_.data(), tree.decision_type_.data(),
+                      tree.cat_boundaries_.data(), tree.cat_threshold_.data(), tree.leaf_value_.data()});
+  }
 }
 
 int Model::columns() const { return host_.gbdt().max_feature_idx_ + 1; }
 
 bool Model::plain() const {
-  return !host_.gbdt().average_output_ && host_.gbdt().num_class_ == classes() &&
-         std::none_of(trees_.begin(), trees_.end(), [](const lgb::Tree* tree) { return tree->is_linear(); });
-}
-
-std::vector<TreeView> Model::views() const {
-  std::vector<TreeView> views;
-  views.reserve(trees_.size());
-  for (const lgb::Tree* tree : trees_) {
-    views.push_back({tree->num_leaves_, tree->left_child_.data(), tree->right_child_.data(),
-                     tree->split_feature_.data(), tree->threshold_.data(), tree->decision_type_.data(),
-                     tree->cat_boundaries_.data(), tree->cat_threshold_.data(), tree->leaf_value_.data()});
-  }
-  return views;
+  return !linear_ && !host_.gbdt().average_output_ && host_.gbdt().num_class_ == classes();
 }
 
 void Model::convert(double* scores, int rows) const {

@@ -18,15 +18,15 @@ class Model {
   int classes() const { return host_.trees_per_iteration(); }
   // Whether a score is a sum of leaf values, one for each class.
   bool plain() const;
-  const std::vector<const lgb::Tree*>& trees() const { return trees_; }
-  std::vector<TreeView> views() const;
+  const std::vector<TreeView>& trees() const { return trees_; }
   // Turns the raw scores of some rows into predictions, in place.
   void convert(double* scores, int rows) const;
 
  private:
   Host host_;
   std::shared_lock<yamc::alternate::shared_mutex> lock_;
-  std::vector<const lgb::Tree*> trees_;
+  std::vector<TreeView> trees_;
+  bool linear_ = false;
 };
 
 }  // namespace adagbdt
