@@ -13,7 +13,10 @@ from adagbdt_ext.tables.binning import is_ours
 
 def _in_order(rows: Any) -> Any:
     if isinstance(rows, np.ndarray) and rows.ndim == 1 and rows.dtype.kind in "iu":
-        return np.sort(rows) if (rows[1:] < rows[:-1]).any() else rows.copy()
+        ordered = np.sort(rows) if (rows[1:] < rows[:-1]).any() else rows.copy()
+        # LightGBM refuses other numbers in a list, but would wrap them around in an array.
+        if len(ordered) and ordered[0] >= 0 and ordered[-1] <= np.iinfo(np.int32).max:
+            return ordered
     return sorted(rows)
 
 

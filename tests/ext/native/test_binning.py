@@ -257,6 +257,12 @@ def test_lightgbms_warnings_are_given(column, params, warning, built, capsys):
     assert built == [True]
 
 
+def test_a_row_number_beyond_int32_is_refused():
+    whole = lgb.Dataset(*simulate(50), params={"boosting": "adagbdt"})
+    with pytest.raises(OverflowError):
+        whole.subset(np.array([1, 2**32 + 5])).construct()
+
+
 def test_an_initial_model_scores_a_frame(built):
     x, y = simulate(500)
     frame = pd.DataFrame(x).assign(kind=pd.Categorical(y > 0))
