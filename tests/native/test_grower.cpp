@@ -153,16 +153,27 @@ void check_same(const Shape& found, const Shape& expected) {
   for (int i = 0; i < found.size(); ++i) CHECK(fields(found[i]) == fields(expected[i]));
 }
 
+TEST(the_panels_of_a_narrow_table_are_filled_once_small_samples_last) {
+  Problem problem(20'000, 10);
+  for (int tree = 1; tree <= 6; ++tree) {
+    problem.draw(0.03, tree, 2);
+    CHECK(problem.packed.layout() == (tree < 5 ? Layout::kPanelsAndColumns : Layout::kPanelsOnly));
+    check_same(Grower().grow(problem.context(), 2), NaiveGrower(problem).grow());
+  }
+}
+
 TEST(every_layout_grows_the_naive_tree) {
   for (const int columns : {10, 70}) {
     Problem problem(9000, columns);
     const std::vector<int> all = problem.features, fewer(all.begin() + 2, all.end());
     const Layout copied = columns == 10 ? Layout::kPanelsAndColumns : Layout::kPanelsOnly;
-    // In this order, kept panels are used again, outlast a copy, and go stale.
+    // In this order, kept panels are used again, are picked from, are overwritten by a copy, and go stale.
     const std::tuple<float, std::vector<int>, Layout> trees[] = {
-        {1, all, Layout::kInPlace},       {0.8, all, Layout::kInPlace}, {0.2, all, copied},
-        {0.05, all, Layout::kPanelsOnly}, {0.7, all, Layout::kInPlace}, {0.8, fewer, copied},
-        {1, fewer, Layout::kInPlace},     {1, all, Layout::kInPlace}};
+        {1, all, Layout::kInPlace},   {0.05, all, Layout::kPanelsOnly},
+        {0.8, all, Layout::kInPlace}, {0.2, all, copied},
+        {0.03, all, copied},          {0.7, all, Layout::kInPlace},
+        {0.8, fewer, copied},         {1, fewer, Layout::kInPlace},
+        {1, all, Layout::kInPlace}};
     Grower grower;
     int key = 0;
     for (const auto& [share, features, layout] : trees) {

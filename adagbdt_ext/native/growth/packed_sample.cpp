@@ -13,18 +13,6 @@ namespace {
 // sum over any subset leaves an int32, whatever the weights.
 constexpr int kMostRows = 1 << 29;
 
-// `whole` says that the tree has all columns, so that panels of the table would serve the next trees too.
-PackedSample::Layout choose_layout(double share, size_t columns, bool whole) {
-  using Layout = PackedSample::Layout;
-  // A tree on a wide table splits on few of its columns, so copying them all for partitioning never pays.
-  constexpr size_t kMostCopiedColumns = 64;
-  const bool wide = columns > kMostCopiedColumns;
-  // Copying many rows costs more than reading around the others. Picking few costs less than reading all.
-  const double many = wide ? 0.3 : 0.6, few = 0.1;
-  if (share == 1 || (whole && share > many)) return Layout::kInPlace;
-  return wide || (whole && share < few) ? Layout::kPanelsOnly : Layout::kPanelsAndColumns;
-}
-
 // Of a few rows spread over the table, at no fixed period.
 double share_of_zeros(const Column& column, int rows) {
   constexpr int kLooks = 256;
@@ -42,14 +30,19 @@ double scale_for(double mass) {
   return mass > 0 ? std::ldexp(1.0, std::min(kLargestExponent, std::ilogb(0x1p30 / mass))) : 1;
 }
 
-void place_panels(std::vector<Panel>* panels, int rows, Buffer<uint64_t>* memory) {
+size_t words_of(const std::vector<Panel>& panels, int rows) {
   size_t words = 0;
-  for (const Panel& panel : *panels) words += padded(rows) * words_per_row(panel.columns, panel.wide);
-  uint64_t* next = memory->reserve(words);
+  for (const Panel& panel : panels) words += padded(rows) * words_per_row(panel.columns, panel.wide);
+  return words;
+}
+
+// Returns where they end.
+uint64_t* place_panels(std::vector<Panel>* panels, int rows, uint64_t* next) {
   for (Panel& panel : *panels) {
     panel.words = next;
     next += padded(rows) * words_per_row(panel.columns, panel.wide);
   }
+  return next;
 }
 
 }  // namespace
@@ -64,7 +57,7 @@ void PackedSample::choose_columns(const BinTable& table, const std::vector<int>&
   }
   std::vector<std::vector<int>> members(table.columns.size());
   for (const int feature : features) members[table.features[feature].column].push_back(feature);
-  used_.clear();
+  const std::vector<UsedColumn> before = std::exchange(used_, {});
   place_.resize(table.columns.size());
   panels_.clear();
   for (const bool wide : {false, true}) {
@@ -79,6 +72,8 @@ void PackedSample::choose_columns(const BinTable& table, const std::vector<int>&
     for (int p = 0; p < panels; ++p)
       add_panel(begin + p * count / panels, begin + (p + 1) * count / panels, wide);
   }
+  const auto same = [](const UsedColumn& a, const UsedColumn& b) { return a.index == b.index; };
+  has_table_panels_ &= std::equal(used_.begin(), used_.end(), before.begin(), before.end(), same);
 }
 
 void PackedSample::add_panel(int first, int end, bool wide) {
@@ -93,27 +88,39 @@ void PackedSample::add_panel(int first, int end, bool wide) {
   panels_.push_back({{nullptr, end - first, wide, stride, zeros > kZerosWorthSkipping}, first});
 }
 
+// `whole` says that the tree has all columns, so that panels of the table would serve the next trees too.
+PackedSample::Layout PackedSample::choose_layout(double share, bool whole) {
+  // A tree on a wide table splits on few of its columns, so copying them all for partitioning never pays.
+  constexpr size_t kMostCopiedColumns = 64;
+  const bool wide = used_.size() > kMostCopiedColumns;
+  // Copying many rows costs more than reading around the others. Picking few costs less than reading all, but
+  // the table's panels cost memory and a few trees' savings, so they are filled only once small samples last.
+  const double many = wide ? 0.3 : 0.6, few = has_table_panels_ ? 0.1 : 0.05;
+  constexpr int kLasting = 5;
+  small_samples_ = share < few ? small_samples_ + 1 : 0;
+  if (share == 1 || (whole && share > many)) return Layout::kInPlace;
+  const bool picks = whole && small_samples_ >= (has_table_panels_ ? 1 : kLasting);
+  return wide || picks ? Layout::kPanelsOnly : Layout::kPanelsAndColumns;
+}
+
 void PackedSample::fill_table_panels(const BinTable& table, int threads) {
-  std::vector<int> indices;
-  for (const UsedColumn& column : used_) indices.push_back(column.index);
-  if (indices == in_table_panels_) return;
-  in_table_panels_.clear();  // in case memory runs out
+  if (has_table_panels_) return;
   table_panels_ = panels_;
-  place_panels(&table_panels_, table.rows, &table_words_);
+  place_panels(&table_panels_, table.rows, bins_.data());
   const int blocks = ceil_div(table.rows, kBlockRows);
   const auto fill = [&](Block task, int) {
     const Panel& panel = table_panels_[task.index / blocks];
     const int first_row = task.index % blocks * kBlockRows;
     ColumnData columns[kNarrowPanelColumns];
     for (int c = 0; c < panel.columns; ++c)
-      columns[c] = table.columns[indices[panel.first + c]].from(first_row);
+      columns[c] = table.columns[used_[panel.first + c].index].from(first_row);
     kernels().fill_panel(panel, columns, first_row, std::min(kBlockRows, table.rows - first_row));
   };
   for_blocks(threads, static_cast<int>(panels_.size()) * blocks, fill, 1);
-  in_table_panels_ = std::move(indices);
+  has_table_panels_ = true;
 }
 
-void PackedSample::lay_out(const BinTable& table) {
+void PackedSample::lay_out(const BinTable& table, bool picked) {
   rows_.reserve(table.rows);
   pairs_.reserve(table.rows);
   weights_.reserve(table.rows);
@@ -123,10 +130,9 @@ void PackedSample::lay_out(const BinTable& table) {
     for (const UsedColumn& column : used_) data_.push_back({table.columns[column.index], 1});
     return;
   }
-  place_panels(&panels_, size_, &copied_words_);
-  size_t bytes = 0;
-  for (const Panel& panel : panels_) bytes += padded(size_) * panel.columns * (panel.wide ? 2 : 1);
-  uint8_t* next = layout_ == Layout::kPanelsAndColumns ? copied_columns_.reserve(bytes) : nullptr;
+  has_table_panels_ = picked;
+  uint64_t* start = bins_.data() + (picked ? words_of(panels_, table.rows) : 0);
+  auto* next = reinterpret_cast<uint8_t*>(place_panels(&panels_, size_, start));
   for (const Panel& panel : panels_) {
     const int width = panel.wide ? 2 : 1, row_values = words_per_row(panel.columns, panel.wide) * 8 / width;
     for (int c = 0; c < panel.columns; ++c) {
@@ -185,10 +191,12 @@ bool PackedSample::pack(const BinTable& table, const RowSample& sample, const st
   hessian_scale_ = scale_for(sample.hessian_mass());
   choose_columns(table, features);
   const bool whole = used_.size() == table.columns.size();
-  layout_ = choose_layout(static_cast<double>(size_) / table.rows, used_.size(), whole);
+  layout_ = choose_layout(static_cast<double>(size_) / table.rows, whole);
   const bool in_place = layout_ == Layout::kInPlace, picked = layout_ == Layout::kPanelsOnly && whole;
+  bins_.reserve(2 *
+                words_of(panels_, table.rows));  // enough for any layout, so it grows only with new columns
   if (in_place || picked) fill_table_panels(table, threads);
-  lay_out(table);
+  lay_out(table, picked);
 
   const uint64_t rounding_key = derive_key(sample.key(), 1);
   std::vector<QuantisedTotals> blocks(ceil_div(table.rows, kBlockRows));

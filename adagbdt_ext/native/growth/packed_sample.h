@@ -20,9 +20,9 @@ class PackedSample {
     kInPlace,
     // The drawn rows are numbered afresh and copied twice: into panels, and column by column.
     kPanelsAndColumns,
-    // The drawn rows are numbered afresh and copied into panels, which partitioning reads too. They are
-    // picked
-    // from the panels of the table if the tree has all columns.
+    // The drawn rows are numbered afresh and copied into panels, which partitioning reads too. If the tree
+    // has
+    // all columns, they are picked from panels of the table.
     kPanelsOnly,
   };
 
@@ -56,8 +56,9 @@ class PackedSample {
  private:
   void choose_columns(const BinTable& table, const std::vector<int>& features);
   void add_panel(int first, int end, bool wide);
+  Layout choose_layout(double share, bool whole);
   void fill_table_panels(const BinTable& table, int threads);
-  void lay_out(const BinTable& table);
+  void lay_out(const BinTable& table, bool picked);
   QuantisedTotals store_gradients(const DrawnBlock& drawn, uint64_t key, int first_row, int place);
   void copy_bins(const BinTable& table, Block block, const uint64_t* kept, const DrawnBlock& drawn,
                  int place);
@@ -72,9 +73,10 @@ class PackedSample {
   int numbered_ = 0;                 // rows_ begins 0, 1, 2 and so on for this long
   Layout layout_ = Layout::kInPlace;
   std::vector<Panel> panels_, table_panels_;
-  Buffer<uint64_t> table_words_, copied_words_;
-  std::vector<int> in_table_panels_;  // the columns that they hold
-  Buffer<uint8_t> copied_columns_;
+  // Copies overwrite the table's panels unless they are picked from them, so both are never held in full.
+  Buffer<uint64_t> bins_;
+  bool has_table_panels_ = false;  // of the columns in use
+  int small_samples_ = 0;          // in a row, up to this one
   Buffer<uint32_t> rows_, weights_;
   Buffer<Pair> pairs_;
   int64_t weight_ = 0;
