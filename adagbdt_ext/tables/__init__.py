@@ -17,4 +17,5 @@ def install() -> None:
     wrap(Dataset, "subset", folds.subset)
     wrap(engine, "_make_n_folds", folds.make_folds)
     wrap(Booster, "predict", prediction.predict)
+    wrap(Dataset, "_set_init_score_by_predictor", prediction.score_initial_model)
     wrap(LGBMModel, "_process_params", prediction.estimator_params)

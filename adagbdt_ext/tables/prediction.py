@@ -5,12 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from lightgbm import Booster, LGBMModel, basic
+from lightgbm import Booster, Dataset, LGBMModel, basic
 from numpy.typing import NDArray
 from scipy import sparse
 
 from adagbdt_ext import _native, records
 from adagbdt_ext.params import selects_adagbdt
+from adagbdt_ext.tables.binning import is_ours
 from adagbdt_ext.tables.layout import Table, describe
 
 # In the order of the enum in native/seam/prediction_api.cpp.
@@ -57,6 +58,19 @@ def predict(
             return result
     options = (raw_score, pred_leaf, pred_contrib, data_has_header, validate_features)
     return stock(self, data, start_iteration, num_iteration, *options, **params)
+
+
+def score_initial_model(
+    stock: Callable[..., Dataset], self: Dataset, predictor: Any, data: Any, used_indices: Any
+) -> Dataset:
+    """Training from an `init_model` starts by predicting the whole training set."""
+    whole = predictor is not None and used_indices is None
+    if whole and is_ours(self) and (table := describe(data, predictor.pandas_categorical)):
+        raw = basic._C_API_PREDICT_RAW_SCORE
+        way, scores = run(predictor._handle, table, predictor.pred_parameter, 0, -1, raw)
+        if way != "declined":
+            return self.set_init_score(scores.ravel(order="F"))
+    return stock(self, predictor=predictor, data=data, used_indices=used_indices)
 
 
 def estimator_params(stock: Callable[..., dict[str, Any]], self: LGBMModel, stage: str) -> dict[str, Any]:

@@ -230,6 +230,18 @@ def test_who_takes_the_fast_path(ways):
     assert len(ways) == 9
 
 
+@pytest.mark.parametrize("objective", ["binary", "multiclass"])
+def test_initial_scores_from_a_model(objective, ways):
+    x, y = simulate(1500)
+    labels, params = labels_for(objective, y)
+    first, scores = fit(x, labels, GREEDY | params, 3), []
+    for kind in (GREEDY, {}):
+        lgb.train(SAMPLED | params | kind, data := lgb.Dataset(x, labels), 1, init_model=first)
+        scores.append(data.get_init_score())
+    np.testing.assert_array_equal(*scores)
+    assert ways == ["routed"]
+
+
 def test_an_estimator_passes_on_its_settings_for_prediction(ways):
     x, y = simulate(1500)
     stopping = {"pred_early_stop": True, "pred_early_stop_freq": 1, "pred_early_stop_margin": 0.5}
