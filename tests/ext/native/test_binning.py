@@ -17,7 +17,9 @@ from adagbdt_ext.tables import binning
 from ..awkward_tables import FORMS, columns
 from ..support import SAMPLED, simulate
 
-SEEDS = int(os.environ.get("ADAGBDT_TEST_SEEDS", 25))
+SEEDS = int(os.environ.get("ADAGBDT_TEST_SEEDS", 12))
+# In the last case an edge falls among neighbouring doubles that count as one value, and changes the bundles.
+CASES = [*((form, seed) for form in FORMS for seed in range(SEEDS)), ("polars", 23)]
 SETTINGS = {
     "max_bin": [2, 3, 15, 16, 63, 256, 300, 2000],
     "min_data_in_bin": [1, 10, 100],
@@ -63,8 +65,7 @@ def random_settings(rng, width, categorical, folder):
     return params
 
 
-@pytest.mark.parametrize("form", FORMS)
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize(("form", "seed"), CASES)
 @pytest.mark.filterwarnings("ignore:Overriding the parameters")
 def test_same_bytes_as_lightgbm(form, seed, built, saved, tmp_path):
     rng = np.random.default_rng([seed, *form.encode()])

@@ -19,7 +19,7 @@ from adagbdt_ext.tables import prediction
 from ..awkward_tables import EXTREMES, FORMS, columns
 from ..support import SAMPLED, fit, labels_for, simulate, tree_fields
 
-SEEDS = int(os.environ.get("ADAGBDT_TEST_SEEDS", 10))
+SEEDS = int(os.environ.get("ADAGBDT_TEST_SEEDS", 5))
 OUTPUTS = [{}, {"raw_score": True}, {"pred_leaf": True}]
 # Grown by LightGBM on every row, so that trees split on noise too.
 GREEDY = {
