@@ -3,6 +3,7 @@
 import ctypes
 import threading
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any
 
 import lightgbm
@@ -16,6 +17,7 @@ from adagbdt_ext.wrapping import wrap
 
 _lock = threading.Lock()
 _registered = False
+_creating_ours = ContextVar("creating_ours", default=False)
 
 
 def register() -> None:
@@ -27,6 +29,7 @@ def register() -> None:
         _native.kernels()  # raises for an unknown LightGBM build before anything is changed
         wrap(basic, "_param_dict_to_str", _spell_params)
         wrap(Booster, "__init__", _create)
+        wrap(basic._LIB, "LGBM_BoosterCreate", _create_handle)
         wrap(Booster, "reset_parameter", _reset_parameter)
         wrap(Booster, "model_from_string", _reload)
         wrap(Booster, "__deepcopy__", _copy)
@@ -54,16 +57,12 @@ def _uses_leverage(options: _native.Options) -> bool:
     return rules.FEATURE_SAMPLERS[options.feature_sampling] == "leverage"
 
 
-def _learner_goes_unused(params: dict[str, Any], train_set: Dataset) -> bool:
-    """Whether the learner that LightGBM creates may be set up the cheapest way, as ours replaces it."""
-    if not isinstance(train_set, Dataset):
-        return False
-    # With `machines`, the data may be binned only after the network is up.
-    if any(rules.given(params, name) for name in ("force_col_wise", "force_row_wise", "machines")):
-        return False
-    dense = ctypes.c_int()
-    _native.call("is_dense", train_set.construct()._handle, ctypes.byref(dense))
-    return bool(dense.value)
+def _create_handle(stock: Callable[..., int], *args: Any) -> int:
+    """`Booster.__init__` calls LightGBM's C function through this, with the Dataset already binned."""
+    if not _creating_ours.get():
+        return stock(*args)
+    _native.call("create_booster", *args)
+    return 0
 
 
 def _create(
@@ -79,11 +78,11 @@ def _create(
         return
     rules.refuse_conflicts(params)
     options = rules.sampler_options(params)
-    shortcut = _learner_goes_unused(params, train_set)
-    stock(self, {**params, "force_col_wise": True} if shortcut else params, train_set, *args, **kwargs)
-    if shortcut:
-        del self.params["force_col_wise"]
-        _native.call("unforce_col_wise", self._handle)
+    token = _creating_ours.set(True)
+    try:
+        stock(self, params, train_set, *args, **kwargs)
+    finally:
+        _creating_ours.reset(token)
     _configure(self, options, had_leverage=False)
 
 

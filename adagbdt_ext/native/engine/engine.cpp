@@ -12,7 +12,7 @@ Demand demand_for(const Request& request, double bound, const Outlook* outlook) 
   if (outlook) demand.leaf_value = typical_value(*outlook);
   if (request.options.size_rule != SizeRule::kGain) return demand;
   constexpr double kWorthSampling = 0.8;  // beyond this share, copying the sample costs what it saves
-  demand.all_rows_above = settings.sampling_pays ? kWorthSampling : 0;
+  demand.all_rows_above = kWorthSampling;
   if (!outlook) return demand;
   const double progress = (request.tree / request.classes + 1) * settings.learning_rate;
   demand.most_variance =

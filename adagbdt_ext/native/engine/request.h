@@ -18,7 +18,7 @@ struct GrownTree {
 // The owner of the data. It stands in where our grower or our routing does not apply.
 class Backend {
  public:
-  // Null if the data is not held as dense columns.
+  // Null if a feature has too many bins for one.
   virtual const BinTable* table() = 0;
   // `share` is the sample's part of the bag.
   virtual GrownTree grow(const RowSample& sample, double share, const std::vector<int>& features) = 0;
@@ -42,8 +42,7 @@ struct Settings {
   bool own_grower = true;       // ours implements all the options that are set
   bool basic_monotone = true;   // if not, the backend's grower keeps the constraints by a method of its own
   bool needs_all_rows = false;  // then the backend's trees are never changed
-  bool sampling_pays = true;
-  double log_candidates = 0;  // of the number of splits open to a node: see log_candidates_of
+  double log_candidates = 0;    // of the number of splits open to a node: see log_candidates_of
 };
 
 struct Request {

@@ -1,6 +1,7 @@
 // The binned training data, column by column.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "growth/shape.h"
@@ -22,19 +23,47 @@ struct Feature {
   int first_stored_bin() const { return common_bin == 0; }
 };
 
+// A row of a sparse column whose value is not 0.
+struct Entry {
+  int row;
+  uint32_t value;
+
+  // Into a dense column that begins at `first_row`.
+  void store(uint8_t* column, bool wide, int first_row) const {
+    if (wide) {
+      reinterpret_cast<uint16_t*>(column)[row - first_row] = static_cast<uint16_t>(value);
+    } else {
+      column[row - first_row] = static_cast<uint8_t>(value);
+    }
+  }
+};
+using Entries = std::vector<Entry>;  // by ascending row
+
+inline Entries::const_iterator first_from(const Entries& entries, int row) {
+  return std::partition_point(entries.begin(), entries.end(), [&](const Entry& e) { return e.row < row; });
+}
+
+// A sparse column has `entries` in place of `data`, and holds one feature.
 struct Column : ColumnData {
   int values;
+  const Entries* entries = nullptr;
 
   int at(int row) const {
-    return wide ? static_cast<const uint16_t*>(data)[row] : static_cast<const uint8_t*>(data)[row];
+    if (!entries)
+      return wide ? static_cast<const uint16_t*>(data)[row] : static_cast<const uint8_t*>(data)[row];
+    const auto found = first_from(*entries, row);
+    return found != entries->end() && found->row == row ? found->value : 0;
   }
 };
 
 struct BinTable {
   int rows;
   std::vector<Feature> features;
-  std::vector<Column> columns;
-  std::vector<Buffer<uint8_t>> copies;  // the columns that could not be borrowed
+  std::vector<Column> columns;          // the dense ones first
+  std::vector<Buffer<uint8_t>> copies;  // the dense columns that could not be borrowed
+  std::vector<Entries> entries{};       // of the sparse columns
+
+  int dense_columns() const { return static_cast<int>(columns.size() - entries.size()); }
 };
 
 // A Rule with the table that it points to.

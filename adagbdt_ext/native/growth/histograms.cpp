@@ -1,36 +1,13 @@
 #include "growth/histograms.h"
 
+#include "growth/running_sums.h"
+
 namespace adagbdt {
 namespace {
 
 constexpr int kSlotsPerLine = 8;
 // A scan reads whole runs of this many slots, which must not reach a column that another thread writes.
 constexpr int kScanRun = 16;
-
-// `bins` is indexed by the column's values. Unless the first of them holds just the feature's commonest bin,
-// that bin is what the others leave of the total.
-void cumulate_feature(const Feature& feature, const Pair* bins, Pair total, bool zero_is_common, Pair* out) {
-  const Kernels& run = kernels();
-  const Pair* own = bins + feature.origin;
-  const int common = feature.common_bin, after = feature.bins - common - 1;
-  if (feature.bins == 2) {
-    const Pair rare = own[1 - common];
-    out[0] = common == 0 ? total - rare : rare;
-    out[1] = total;
-  } else {
-    Pair in_common = bins[0];
-    if (!zero_is_common) {
-      in_common = total;
-      for (int bin = feature.first_stored_bin(); bin < feature.bins; ++bin) in_common -= own[bin];
-    }
-    out[common] = run.cumulate(own, common, 0, out) + in_common;
-    run.cumulate(own + common + 1, after, out[common], out + common + 1);
-  }
-  if (const int missing = feature.missing_bin; missing >= 0) {
-    const Pair in_missing = out[missing] - (missing > 0 ? out[missing - 1] : 0);
-    for (int bin = missing; bin < feature.bins; ++bin) out[bin] -= in_missing;
-  }
-}
 
 }  // namespace
 
@@ -54,40 +31,39 @@ void Histograms::reset(const SearchContext& context, int capacity, int threads) 
   free_.clear();
   merges_ = 0;
   sheets_.resize(threads);
+  sparse_.reset(context, threads);
 }
 
 Histogram Histograms::acquire() {
   if (free_.empty()) {
     Pair* sums = memory_.data() + stride_ * acquired_++;
-    return {sums, reinterpret_cast<uint8_t*>(sums + slots_)};
+    return {sums, reinterpret_cast<uint8_t*>(sums + slots_), sparse_.acquire()};
   }
   const Histogram histogram = free_.back();
   free_.pop_back();
   return histogram;
 }
 
-double Histograms::cycles(int rows) const {
+double Histograms::dense_cycles(int rows) const {
   constexpr double kPerRowAndColumn = 1.25, kPerSlot = 6;
   return kPerRowAndColumn * rows * sample_->columns().size() + kPerSlot * slots_;
 }
 
 void Histograms::search(const Siblings& siblings, const Team& team) {
   const int rows = siblings.smaller.node->size, panels = static_cast<int>(sample_->panels().size());
-  const int threads = team.size_for(cycles(rows));
+  const int threads = team.size_for(dense_cycles(rows));
   std::vector<Finds> finds(threads);
   // Whole panels need no merging, so their rows are cut only if threads would otherwise be idle.
   constexpr int kLeastRows = 512, kPanelsPerThread = 3;
   const int stretches =
-      std::min(ceil_div(team.tasks_for(cycles(rows)), std::max(1, panels)), rows / kLeastRows);
+      std::min(ceil_div(team.tasks_for(dense_cycles(rows)), std::max(1, panels)), rows / kLeastRows);
   if (threads == 1 || panels >= kPanelsPerThread * threads || stretches <= 1) {
     search_by_panel(siblings, team, &finds);
   } else {
     search_by_stretch(siblings, team, stretches, &finds);
   }
-  for (Finds& found : finds) {
-    siblings.smaller.node->best.absorb(std::move(found.smaller));
-    if (siblings.larger.node) siblings.larger.node->best.absorb(std::move(found.larger));
-  }
+  for (Finds& found : finds) siblings.absorb(std::move(found));
+  sparse_.search(siblings, team);
 }
 
 void Histograms::search_by_panel(const Siblings& siblings, const Team& team, std::vector<Finds>* finds) {
@@ -124,7 +100,7 @@ void Histograms::search_by_stretch(const Siblings& siblings, const Team& team, i
   }
   merges_ += most_sheets > 1;
 
-  const int searchers = std::min(threads, team.size_for(cycles(0) + 2.0 * most_sheets * slots_));
+  const int searchers = std::min(threads, team.size_for(dense_cycles(0) + 2.0 * most_sheets * slots_));
   team.share(searchers, sample_->columns().size(), [&](int column, Seat seat) {
     const int p = sample_->columns()[column].panel, offset = (column - panels[p].first) * panels[p].stride;
     Pair* bins = sheets[p][0]->bins.data() + offset;

@@ -3,19 +3,10 @@
 
 #include <list>
 
-#include "growth/node.h"
+#include "growth/sparse_histograms.h"
 #include "support/crew.h"
 
 namespace adagbdt {
-
-// The smaller sibling is summed from its rows. The larger one is the parent less the smaller.
-struct Siblings {
-  struct Side {
-    Node* node;
-    const SplitSearch* search;
-  };
-  Side smaller, larger;  // `larger` comes in holding the parent's histogram. The root has none beside it.
-};
 
 class Histograms {
  public:
@@ -27,7 +18,7 @@ class Histograms {
   // Fills in the histogram and the best split of each sibling. Several pairs may be searched at once.
   void search(const Siblings& siblings, const Team& team);
   // About what that costs when the smaller one has this many rows.
-  double cycles(int rows) const;
+  double cycles(int rows) const { return dense_cycles(rows) + sparse_.cycles(rows); }
   int merges() const { return merges_; }
 
  private:
@@ -36,11 +27,8 @@ class Histograms {
     Buffer<Pair> bins;
     std::atomic<bool> taken{false};
   };
-  // The best splits among the columns that one thread searched.
-  struct alignas(64) Finds {
-    Candidate smaller, larger;
-  };
 
+  double dense_cycles(int rows) const;
   void search_by_panel(const Siblings& siblings, const Team& team, std::vector<Finds>* finds);
   void search_by_stretch(const Siblings& siblings, const Team& team, int stretches,
                          std::vector<Finds>* finds);
@@ -54,6 +42,7 @@ class Histograms {
   Buffer<Pair> memory_;
   std::vector<Histogram> free_;
   std::vector<std::list<Sheet>> sheets_;  // by thread
+  SparseHistograms sparse_;
   alignas(64) std::atomic<int> merges_{0};
 };
 

@@ -5,10 +5,14 @@
 
 namespace adagbdt {
 
-// Per feature, running sums over its bins without the missing one. They subtract as plain histograms do.
+struct SparseHistogram;
+
+// Per dense feature, running sums over its bins without the missing one. They subtract as plain histograms
+// do.
 struct Histogram {
   Pair* sums = nullptr;
   uint8_t* useful = nullptr;  // per feature; as in LightGBM, one with no split is not tried further down
+  SparseHistogram* sparse = nullptr;
 };
 
 struct Node {
@@ -26,6 +30,25 @@ struct Node {
   bool expanded = false;     // its children have their rows and their best splits
 
   bool splittable() const { return best.split.gain > 0; }
+};
+
+// The best splits of two siblings among the features that one thread searched.
+struct alignas(64) Finds {
+  Candidate smaller, larger;
+};
+
+// The smaller sibling is summed from its rows. The larger one is the parent less the smaller.
+struct Siblings {
+  struct Side {
+    Node* node;
+    const SplitSearch* search;
+  };
+  Side smaller, larger;  // `larger` comes in holding the parent's histogram. The root has none beside it.
+
+  void absorb(Finds found) const {
+    smaller.node->best.absorb(std::move(found.smaller));
+    if (larger.node) larger.node->best.absorb(std::move(found.larger));
+  }
 };
 
 }  // namespace adagbdt

@@ -49,16 +49,20 @@ uint64_t* place_panels(std::vector<Panel>* panels, int rows, uint64_t* next) {
 
 void PackedSample::choose_columns(const BinTable& table, const std::vector<int>& features) {
   if (order_.empty()) {
-    for (const Column& column : table.columns) zero_shares_.push_back(share_of_zeros(column, table.rows));
-    order_.resize(table.columns.size());
+    for (int c = 0; c < table.dense_columns(); ++c)
+      zero_shares_.push_back(share_of_zeros(table.columns[c], table.rows));
+    order_.resize(table.dense_columns());
     std::iota(order_.begin(), order_.end(), 0);
     std::stable_sort(order_.begin(), order_.end(),
                      [&](int a, int b) { return zero_shares_[a] < zero_shares_[b]; });
   }
-  std::vector<std::vector<int>> members(table.columns.size());
-  for (const int feature : features) members[table.features[feature].column].push_back(feature);
+  std::vector<std::vector<int>> members(table.dense_columns());
+  for (const int feature : features) {
+    if (const int column = table.features[feature].column; column < table.dense_columns())
+      members[column].push_back(feature);
+  }
   const std::vector<UsedColumn> before = std::exchange(used_, {});
-  place_.resize(table.columns.size());
+  place_.resize(members.size());
   panels_.clear();
   for (const bool wide : {false, true}) {
     const int begin = static_cast<int>(used_.size());
@@ -191,7 +195,8 @@ bool PackedSample::pack(const BinTable& table, const RowSample& sample, const st
   hessian_scale_ = scale_for(sample.hessian_mass());
   choose_columns(table, features);
   const bool whole = used_.size() == table.columns.size();
-  layout_ = choose_layout(static_cast<double>(size_) / table.rows, whole);
+  layout_ = table.entries.empty() ? choose_layout(static_cast<double>(size_) / table.rows, whole)
+                                  : Layout::kInPlace;
   const bool in_place = layout_ == Layout::kInPlace, picked = layout_ == Layout::kPanelsOnly && whole;
   bins_.reserve(2 *
                 words_of(panels_, table.rows));  // enough for any layout, so it grows only with new columns

@@ -16,7 +16,8 @@ class PackedSample {
  public:
   enum class Layout {
     // Rows keep their numbers in the table, and partitioning reads the table's own columns. The panels hold
-    // all rows, and are filled again only when the columns change.
+    // all rows, and are filled again only when the columns change. Sparse columns are never copied, so a
+    // table with any has this layout.
     kInPlace,
     // The drawn rows are numbered afresh and copied twice: into panels, and column by column.
     kPanelsAndColumns,

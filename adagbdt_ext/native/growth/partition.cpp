@@ -36,8 +36,12 @@ void Partition::divide(const Node& node, const Team& team) {
   };
 
   const OwnedRule rule(context_->table, node.best.split);
-  const StridedColumn column = sample.column(rule.get().column);
+  const Column& source = context_->table.columns[rule.get().column];
   Scratch& scratch = scratch_[team.leader()];
+  const StridedColumn column =
+      source.entries
+          ? StridedColumn{scratch.window.open(source, node.rows[0], node.rows[node.size - 1] + 1), 1}
+          : sample.column(rule.get().column);
   uint64_t* bits = scratch.rights.reserve(ceil_div(node.size, 64));
   std::vector<int>& before = scratch.rights_before;
   before.assign(blocks + 1, 0);

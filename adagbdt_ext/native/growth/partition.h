@@ -1,6 +1,7 @@
 // Dividing a node's rows between its children.
 #pragma once
 
+#include "growth/column_window.h"
 #include "growth/node.h"
 #include "support/crew.h"
 
@@ -20,6 +21,7 @@ class Partition {
   struct alignas(64) Scratch {
     Buffer<uint64_t> rights;         // a bit per row
     std::vector<int> rights_before;  // by block
+    ColumnWindow window;
   };
 
   const SearchContext* context_ = nullptr;

@@ -2,7 +2,9 @@
 
 #include <map>
 #include <numeric>
+#include <optional>
 
+#include "growth/column_window.h"
 #include "kernels/route_plan.h"
 #include "kernels/rows.h"
 
@@ -20,7 +22,9 @@ std::vector<OwnedRule> rules_of(const BinTable& table, const Shape& shape) {
 // the hardware to follow.
 void plan_prefetches(std::vector<Step>* steps) {
   std::map<const void*, int> arrays;
-  for (const Step& step : *steps) arrays[step.column.data] = step.column.wide ? 2 : 1;
+  for (const Step& step : *steps) {
+    if (step.column.data) arrays[step.column.data] = step.column.wide ? 2 : 1;
+  }
   std::vector<std::pair<uintptr_t, int>> parts;
   for (const auto& [data, width] : arrays) {
     for (int part = 0; part < width; ++part)
@@ -32,6 +36,33 @@ void plan_prefetches(std::vector<Step>* steps) {
     std::tie(step.ahead, step.ahead_per_row) = parts[i];
   }
 }
+
+// One thread's routing of runs of rows.
+class alignas(64) Router {
+ public:
+  Router(const BinTable& table, const std::vector<Step>& steps) : table_(table), steps_(steps) {
+    for (size_t i = 0; i < steps.size(); ++i) {
+      if (table.columns[steps[i].rule.column].entries) sparse_[steps[i].rule.column].steps.push_back(i);
+    }
+  }
+
+  void route(int row, int size, void* leaves, bool wide) {
+    for (auto& [index, readers] : sparse_) {
+      const ColumnData column = readers.window.open(table_.columns[index], row, row + size);
+      for (const size_t step : readers.steps) steps_[step].column = column;
+    }
+    kernels().route(steps_.data(), static_cast<int>(steps_.size()), row, size, leaves, wide);
+  }
+
+ private:
+  struct Readers {
+    ColumnWindow window;
+    std::vector<size_t> steps;
+  };
+  const BinTable& table_;
+  std::vector<Step> steps_;
+  std::map<int, Readers> sparse_;  // by column
+};
 
 // Stripes of whole blocks, few enough that one set of sums for each is cheap. Not set by the thread count.
 int stripe_rows(int rows, int leaves) {
@@ -49,17 +80,17 @@ void RowLeaves::reserve(int rows, int leaves) {
   numbers_.reserve(static_cast<size_t>(rows) * (wide_ ? 2 : 1));
 }
 
-// Calls fill(first_row, size) on each run of rows, and sums the run while its leaves are in cache.
+// Calls fill(first_row, size, thread) on each run of rows, and sums the run while its leaves are in cache.
 template <typename Fill>
 void RowLeaves::sum(int leaves, const Gradients& gradients, int threads, const Fill& fill) {
   const int stripe = stripe_rows(rows_, leaves),
             lanes = leaves <= 64 ? 8 : 4;  // within the first-level cache
   std::vector<std::vector<LeafSums>> stripes(ceil_div(rows_, stripe));
-  const auto sum_stripe = [&](Block block, int) {
+  const auto sum_stripe = [&](Block block, int thread) {
     std::vector<LeafLane> parts((leaves + 1) * lanes);
     for (int done = 0; done < block.size; done += kRouteRows) {
       const int row = block.begin + done, size = std::min(kRouteRows, block.size - done);
-      fill(row, size);
+      fill(row, size, thread);
       if (!gradients.g) continue;
       uint16_t
           bagged[kRouteRows];  // rows outside the bag are summed into a spare leaf, the one past the last
@@ -91,8 +122,11 @@ std::vector<LeafSums> RowLeaves::route(const BinTable& table, const Shape& shape
     steps.push_back({rules[i].get(), table.columns[rules[i].get().column], shape[i].leaf, i + 1});
   plan_route(&steps);
   plan_prefetches(&steps);
-  sum(shape.leaves(), gradients, threads,
-      [&](int row, int size) { kernels().route(steps.data(), shape.size(), row, size, at(row), wide_); });
+  std::vector<std::optional<Router>> routers(threads);
+  sum(shape.leaves(), gradients, threads, [&](int row, int size, int thread) {
+    if (!routers[thread]) routers[thread].emplace(table, steps);
+    routers[thread]->route(row, size, at(row), wide_);
+  });
   return sums_;
 }
 
@@ -111,7 +145,7 @@ std::vector<LeafSums> RowLeaves::assign(int leaves, const Members& members, cons
     };
     for_blocks(threads, rows_, mark, std::max(kBlockRows, ceil_div(rows_, threads)));
   });
-  sum(leaves, gradients, threads, [](int, int) {});
+  sum(leaves, gradients, threads, [](int, int, int) {});
   return sums_;
 }
 

@@ -68,6 +68,18 @@ class SplitSearch {
   // as in LightGBM it is not if it has no split with a gain here.
   bool offer(int feature, const Pair* cumulative, Candidate* best) const;
 
+  // For sifting many features at once. A search is plain if a threshold's gain follows from its sums and
+  // these limits alone. It then exceeds `gain` if its score exceeds score_for(gain).
+  const ScanLimits& limits() const { return limits_; }
+  bool plain() const {
+    const TreeSettings& settings = context_.settings;
+    return !bounded_ && settings.l1 == 0 && !settings.random_thresholds && settings.monotone.empty() &&
+           settings.gain_factors.empty();
+  }
+  double score_for(double gain) const {
+    return std::max(least_score_, (gain - free_offset_ + context_.settings.min_gain) / gain_per_score_);
+  }
+
   // The left and the right child's constraints under this split of the node.
   std::pair<Constraints, Constraints> children(const Candidate& chosen) const;
 

@@ -30,10 +30,6 @@ API adagbdt_bound(const Options* options, double accuracy, double* rows) {
   return guarded([&] { *rows = bound_rows(*options, accuracy, 0); });
 }
 
-API adagbdt_is_dense(void* dataset, int* dense) {
-  return guarded([&] { *dense = TrainingData(*static_cast<lgb::Dataset*>(dataset)).fits_a_table(); });
-}
-
 // Installs the learner, or gives the installed one new options.
 API adagbdt_configure(void* booster, const Options* options) {
   return guarded([&] {
@@ -41,10 +37,6 @@ API adagbdt_configure(void* booster, const Options* options) {
     const Host host(booster);
     host.learner() = std::make_unique<Learner>(host, *options);
   });
-}
-
-API adagbdt_unforce_col_wise(void* booster) {
-  return guarded([&] { Host(booster).unforce_col_wise(); });
 }
 
 // `bins` is (columns, rows), zeroed by the caller.

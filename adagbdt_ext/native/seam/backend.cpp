@@ -5,13 +5,6 @@
 
 namespace adagbdt {
 
-StockBackend::StockBackend(const Host& host, std::unique_ptr<lgb::TreeLearner> existing)
-    : host_(host), data_(host.data()) {
-  // The two options are ones that StockGrower sets up differently.
-  const bool usable = existing && !host.config().use_quantized_grad && !host.config().deterministic;
-  if (usable && !data_.fits_a_table()) stock_.emplace(host_, data_, std::move(existing));
-}
-
 void StockBackend::reconfigure(const lgb::Config& config) {
   // LightGBM does not resize its quantiser on a change, so that learner starts afresh.
   if (config.use_quantized_grad != host_.config().use_quantized_grad ||

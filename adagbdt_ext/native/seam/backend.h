@@ -8,8 +8,7 @@ namespace adagbdt {
 
 class StockBackend final : public Backend {
  public:
-  // `existing` is the learner that LightGBM made for this data, if there is one.
-  StockBackend(const Host& host, std::unique_ptr<lgb::TreeLearner> existing);
+  explicit StockBackend(const Host& host) : host_(host), data_(host.data()) {}
 
   const BinTable* table() override { return data_.table(); }
   GrownTree grow(const RowSample& sample, double share, const std::vector<int>& features) override;

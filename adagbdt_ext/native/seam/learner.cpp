@@ -11,11 +11,11 @@ Learner::Learner(Host host, const Options& options) : host_(host) {
   auto bagger = std::make_unique<Bagger>(host_);
   bagger_ = bagger.get();
   host_.replace_bagging(std::move(bagger));
-  adopt_data(std::move(host_.learner()));
+  adopt_data();
 }
 
-void Learner::adopt_data(std::unique_ptr<lgb::TreeLearner> existing) {
-  backend_ = std::make_unique<StockBackend>(host_, std::move(existing));
+void Learner::adopt_data() {
+  backend_ = std::make_unique<StockBackend>(host_);
   engine_.forget_table();
   settings_ = settings_of(host_.config(), data());
   total_rows_ = summed_over_workers(data().rows());

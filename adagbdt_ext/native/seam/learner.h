@@ -23,8 +23,8 @@ class Learner final : public lgb::TreeLearner {
                        int bag_size, const double* score) const override;
   void AddPredictionToScore(const lgb::Tree* tree, double* score) const override;
 
-  void Init(const lgb::Dataset*, bool) override { adopt_data(nullptr); }
-  void ResetTrainingData(const lgb::Dataset*, bool) override { adopt_data(nullptr); }
+  void Init(const lgb::Dataset*, bool) override { adopt_data(); }
+  void ResetTrainingData(const lgb::Dataset*, bool) override { adopt_data(); }
   // LightGBM's word that the objective changed.
   void ResetIsConstantHessian(bool) override { scoring_.adopt_objective(); }
   void ResetConfig(const lgb::Config* config) override;
@@ -45,7 +45,7 @@ class Learner final : public lgb::TreeLearner {
   // Who knows the leaves of the last tree's rows.
   enum class Rows { kEngine, kStock, kStockForItsBag };
 
-  void adopt_data(std::unique_ptr<lgb::TreeLearner> existing);
+  void adopt_data();
   std::unique_ptr<lgb::Tree> next_tree(const float* gradients, const float* hessians);
   double accuracy() const;
   lgb::TreeLearner& for_refit() const;

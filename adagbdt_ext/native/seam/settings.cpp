@@ -57,13 +57,6 @@ bool histograms_fit_the_pool(const lgb::Config& config, const TrainingData& data
   return config.histogram_pool_size <= 0 || bytes <= config.histogram_pool_size * (1 << 20);
 }
 
-// False for wide sparse data on which scanning the bins, which no sample shortens, outweighs the rows.
-bool sampling_pays(const lgb::Config& config, const TrainingData& data) {
-  // Workers must agree on this, and each knows only its own rows.
-  if (data.fits_a_table() || config.tree_learner != "serial") return true;
-  return data.entries() > data.total_bins() * config.num_leaves / 2;
-}
-
 }  // namespace
 
 const char* option_needing_all_rows(const lgb::Config& config) {
@@ -101,7 +94,6 @@ Settings settings_of(const lgb::Config& config, const TrainingData& data) {
   settings.own_grower = !settings.needs_all_rows && settings.basic_monotone &&
                         config.tree_learner == "serial" && config.cegb_penalty_feature_coupled.empty() &&
                         histograms_fit_the_pool(config, data);
-  settings.sampling_pays = sampling_pays(config, data);
   settings.log_candidates = log_candidates_of(settings.tree, settings.features);
   return settings;
 }

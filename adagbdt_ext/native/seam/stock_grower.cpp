@@ -15,13 +15,8 @@ std::unique_ptr<lgb::Config> learner_config(const lgb::Config& config) {
 
 }  // namespace
 
-StockGrower::StockGrower(const Host& host, const TrainingData& data,
-                         std::unique_ptr<lgb::TreeLearner> existing)
-    : host_(host), data_(data), config_(learner_config(host.config())), learner_(std::move(existing)) {
-  if (learner_) {
-    learner_->ResetConfig(config_.get());
-    return;
-  }
+StockGrower::StockGrower(const Host& host, const TrainingData& data)
+    : host_(host), data_(data), config_(learner_config(host.config())) {
   learner_.reset(
       lgb::TreeLearner::CreateTreeLearner(config_->tree_learner, config_->device_type, config_.get(), false));
   learner_->Init(&data.dataset(), false);

@@ -8,9 +8,7 @@ namespace adagbdt {
 
 class StockGrower {
  public:
-  // Takes over `existing`, if any, which spares indexing sparse data a second time.
-  StockGrower(const Host& host, const TrainingData& data,
-              std::unique_ptr<lgb::TreeLearner> existing = nullptr);
+  StockGrower(const Host& host, const TrainingData& data);
 
   void reconfigure(const lgb::Config& config);
   std::unique_ptr<lgb::Tree> grow(const RowSample& sample, double share, const std::vector<int>& features,

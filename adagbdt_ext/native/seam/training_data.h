@@ -24,25 +24,19 @@ class TrainingData {
   int inner(int feature) const { return data_.InnerFeatureIndex(columns_[feature]); }
   const lgb::BinMapper& mapper(int feature) const { return *data_.FeatureBinMapper(inner(feature)); }
   Feature describe(int feature) const;  // without its place in the table
-  double entries() const { return entries_per_row_ * rows(); }
   double total_bins() const { return total_bins_; }
 
-  // False if the data is too sparse, or has too many bins, to be held as dense columns.
-  bool fits_a_table() const { return fits_a_table_; }
-  // Built on first use; null if the data does not fit.
+  // Built on first use; null if a feature has more bins than a column can hold.
   const BinTable* table();
 
   // The bins of evenly spread rows, as a (columns of the user's table, count) matrix.
   void sample_bins(int count, float* out) const;
 
  private:
-  void build_table();
-
   const lgb::Dataset& data_;
   std::vector<int> columns_;
   double total_bins_ = 0;
-  double entries_per_row_;
-  bool fits_a_table_;
+  bool fits_a_table_ = true;
   std::optional<BinTable> table_;
 };
 

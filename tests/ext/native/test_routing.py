@@ -51,12 +51,12 @@ def test_scores_counts_and_values_come_from_all_rows(case, grower):
     assert second["num_leaves"] > 0.86 * CASES[case].get("num_leaves", 20)
 
 
-def test_very_sparse_data_stays_sparse():
+def test_very_sparse_data():
     x = sparse.random_array((3000, 400), density=0.03, format="csr", rng=0)
     y = x @ np.random.default_rng(0).normal(size=400)
     booster = fit(sparse.csr_matrix(x), y, {"min_data_in_leaf": 5}, rounds=3)
     assert_sampled(booster)
-    assert set(history(booster)["grower"]) == {"lightgbm"}
+    assert set(history(booster)["grower"]) == {"fast"}
     assert_scores_match(booster, x.toarray())
     assert_leaves_hold_all_rows(booster, x.toarray())
 

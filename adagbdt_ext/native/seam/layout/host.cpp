@@ -47,6 +47,7 @@ Host::Host(void* booster_handle) {
   auto* booster = static_cast<BoosterPrefix*>(booster_handle);
   gbdt_ = booster ? dynamic_cast<lgb::GBDT*>(booster->boosting) : nullptr;
   if (!gbdt_) throw std::runtime_error("adagbdt: this is not a live LightGBM booster");
+  api_data_ = &booster->train_data;
   api_config_ = &booster->config;
 }
 
@@ -75,7 +76,12 @@ const double* Host::scores(int class_index) const {
   return gbdt_->train_score_updater_->score() + static_cast<size_t>(class_index) * gbdt_->num_data_;
 }
 
-void Host::unforce_col_wise() const { api_config_->force_col_wise = gbdt_->config_->force_col_wise = false; }
+std::array<lgb::Config*, 2> Host::configs() const { return {api_config_, gbdt_->config_.get()}; }
+
+void Host::repoint(const lgb::Dataset& data) const {
+  *api_data_ = gbdt_->train_data_ = &data;
+  gbdt_->train_score_updater_->data_ = gbdt_->data_sample_strategy_->train_data_ = &data;
+}
 
 const lgb::Config& Host::config() const { return *gbdt_->config_; }
 const lgb::Dataset& Host::data() const { return *gbdt_->train_data_; }

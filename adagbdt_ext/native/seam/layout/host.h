@@ -8,6 +8,7 @@
 #include <LightGBM/tree.h>
 #include <LightGBM/tree_learner.h>
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -48,11 +49,13 @@ class Host {
   // class, and the initial score that a first round adds.
   void undo_partial_round() const;
 
-  // Creating a booster times row-wise against column-wise histograms for a learner that we then discard.
-  // hooks.py skips that by setting force_col_wise, and this takes the setting back.
-  void unforce_col_wise() const;
+  // The booster keeps its parameters twice.
+  std::array<lgb::Config*, 2> configs() const;
+  // For a booster that was created on a stand-in for `data`, and has neither a learner nor trees.
+  void repoint(const lgb::Dataset& data) const;
 
  private:
+  const lgb::Dataset** api_data_;
   lgb::Config* api_config_;
   lgb::GBDT* gbdt_;
 };
