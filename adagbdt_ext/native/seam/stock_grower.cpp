@@ -46,7 +46,9 @@ std::unique_ptr<lgb::Tree> StockGrower::grow(const RowSample& sample, double sha
   restrict_features(learner_.get(), data_.dataset(), data_.columns(features));
 
   // The quantiser was told at Init that hessians vary, and the histograms must agree with it.
-  learner_->ResetIsConstantHessian(sample.complete() && host_.constant_hessian() && !user.use_quantized_grad);
+  // LightGBM calls MAPE's hessian constant even where it is the row's weight.
+  const bool constant = host_.constant_hessian() && !data_.dataset().metadata().weights();
+  learner_->ResetIsConstantHessian(sample.complete() && constant && !user.use_quantized_grad);
   if (sample.complete()) {
     learner_->SetBaggingData(nullptr, nullptr, 0);
     return std::unique_ptr<lgb::Tree>(

@@ -102,3 +102,11 @@ def test_unused_columns_change_no_sampled_tree(max_bin):
     narrow = fit(x[:, :4], y, params, rounds=4)
     wide = fit(x, y, params | {"feature_contri": [1] * 4 + [0] * 66}, rounds=4)
     np.testing.assert_allclose(wide.predict(x), narrow.predict(x[:, :4]), atol=1e-9)
+
+
+def test_both_growers_use_the_weights_of_mape():
+    x, y = simulate(2000)
+    weight = np.random.default_rng(0).random(len(y)) + 0.1
+    params = {"objective": "mape", "sample_size": 1.0, "num_leaves": 4}
+    fast, stock = (fit(x, y + 5, params | grower, rounds=1, weight=weight) for grower in GROWERS.values())
+    np.testing.assert_allclose(stock.feature_importance("gain"), fast.feature_importance("gain"), rtol=1e-3)
