@@ -32,21 +32,32 @@ if(sanitizers)
   add_link_options(${sanitizers})
 endif()
 
+set(standard_headers <algorithm> <atomic> <cmath> <functional> <map> <memory> <mutex> <random> <vector>)
+
 # The core cannot see LightGBM's headers; only the seam can.
 file(GLOB core_sources CONFIGURE_DEPENDS "${native}/*/*.cpp")
 list(FILTER core_sources EXCLUDE REGEX "/seam/[^/]*$")
 add_library(core STATIC ${core_sources})
-file(GLOB seam_sources CONFIGURE_DEPENDS "${native}/seam/*.cpp")
+target_precompile_headers(core PRIVATE ${standard_headers})
+
+# Each folder of the seam is compiled as one unit, since LightGBM's headers take longer than our files.
 file(GLOB layout_sources CONFIGURE_DEPENDS "${native}/seam/layout/*.cpp")
-set_source_files_properties(${layout_sources} PROPERTIES COMPILE_OPTIONS -fno-access-control)
-add_library(adagbdt SHARED ${seam_sources} ${layout_sources})
-target_link_libraries(adagbdt PRIVATE core lightgbm)
+add_library(layout OBJECT ${layout_sources})
+target_compile_options(layout PRIVATE -fno-access-control)
+file(GLOB seam_sources CONFIGURE_DEPENDS "${native}/seam/*.cpp")
+add_library(adagbdt SHARED ${seam_sources})
+foreach(target layout adagbdt)
+  target_link_libraries(${target} PRIVATE lightgbm)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endforeach()
+target_link_libraries(adagbdt PRIVATE layout core)
 target_link_options(adagbdt PRIVATE -Wl,--no-undefined)
 
 if(ADAGBDT_TESTS)
   file(GLOB test_sources CONFIGURE_DEPENDS "${CMAKE_SOURCE_DIR}/tests/native/*.cpp")
   add_executable(native_tests ${test_sources})
   target_compile_options(native_tests PRIVATE -O1)
+  target_precompile_headers(native_tests PRIVATE ${standard_headers})
   target_link_libraries(native_tests PRIVATE core)
 endif()
 

@@ -5,6 +5,7 @@ and the hooks then put the original settings back.
 """
 
 import json
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -24,6 +25,8 @@ _STAND_IN = "gbrt"
 # An estimator hands all its parameters to LightGBM even to predict, except those that name training data.
 # One of those carries our settings. It also makes LightGBM refuse a fit, which would otherwise train gbdt.
 _CARRIER, _REFUSAL = "train", f" boosting={NAME}"
+# A search sends clones to its processes, and sets their boosting type only there.
+_clones: weakref.WeakSet[LGBMModel] = weakref.WeakSet()
 
 
 def install() -> None:
@@ -33,6 +36,7 @@ def install() -> None:
         owner.__copy__ = _copy if owner is LGBMModel else None
     wrap(LGBMModel, "__reduce_ex__", _reduce_estimator)
     wrap(LGBMModel, "__setstate__", _load_estimator)
+    wrap(LGBMModel, "__sklearn_clone__", _clone)
     wrap(LGBMModel, "get_params", _get_params)
     wrap(Booster, "__getstate__", _booster_state)
     wrap(Booster, "__reduce_ex__", _reduce_booster)
@@ -80,6 +84,11 @@ def _restore_settings(estimator: LGBMModel) -> None:
     estimator.__dict__.pop(_CARRIER, None)
 
 
+def _clone(stock: Callable[..., LGBMModel], self: LGBMModel) -> LGBMModel:
+    _clones.add(clone := stock(self))
+    return clone
+
+
 def _reduce_estimator(stock: Callable[..., tuple[Any, ...]], self: LGBMModel, protocol: int) -> Any:
     make, arguments, state, *rest = stock(self, protocol)
     kind = type(self)
@@ -87,8 +96,8 @@ def _reduce_estimator(stock: Callable[..., tuple[Any, ...]], self: LGBMModel, pr
         # Made as its parent from LightGBM, which it stays where this package is missing.
         parent = kind.__bases__[-1]
         make, arguments, state = parent, (), state | {_CLASS: kind.__name__}
-    # A search sends unfitted estimators to its processes, and sets their boosting type only there.
-    needs_us = not state.get("fitted_") or _CLASS in state or _CARRIER in state["_other_params"]
+    may_train_ours = not fitted and (self in _clones or selects_adagbdt(self.get_params()))
+    needs_us = may_train_ours or _CLASS in state or _CARRIER in state["_other_params"]
     reduced = (make, arguments, state, *rest)
     return _registering(reduced) if needs_us else reduced
 

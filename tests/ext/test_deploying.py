@@ -178,3 +178,8 @@ def test_optunas_tuner_runs_all_its_stages():
     assert {trial.state.name for trial in tuner.study.trials} == {"COMPLETE"}
     assert any("bagging_fraction" in trial.params for trial in tuner.study.trials)
     assert len(history(tuner.get_best_booster())["rows"]) == 3
+
+
+def test_a_search_that_never_chose_adagbdt_is_pickled_as_lightgbm_would():
+    search = GridSearchCV(lgb.LGBMRegressor(n_estimators=2, verbose=-1), {"num_leaves": [3]}, cv=2)
+    assert b"adagbdt" not in pickle.dumps(search.fit(*simulate(100)))

@@ -61,3 +61,9 @@ def test_the_training_labels_may_also_validate(x, name):
 def test_bad_labels_are_refused(y, message):
     with pytest.raises(ValueError, match=message):
         lgb.LGBMClassifier(**QUICK).fit(X, y)
+
+
+def test_labels_in_another_byte_order():
+    x, y = simulate(12_000)
+    model = lgb.LGBMClassifier(boosting_type="adagbdt", n_estimators=2, verbose=-1)
+    assert model.fit(x, (y > 0).astype(">i4")).classes_.tolist() == [0, 1]

@@ -39,8 +39,8 @@ TEST(pruning_is_the_naive_recursion) {
       if (node < 0 || gains[node] < settings.min_gain) return ".";
       const auto stands = [&](int side) {
         const double rows = sums[node].rows * sums[side].hessian / sums[node].hessian;
-        const double leeway = std::abs(rows - sums[side].rows) < 0.5 ? 1 : 0.8;
-        return rows >= leeway * (settings.min_rows - 0.5) && sums[side].hessian >= settings.min_hessian;
+        const double least = settings.min_rows, leeway = std::min(least, std::abs(rows - sums[side].rows)) / 5;
+        return rows + leeway >= least - 0.5 && sums[side].hessian >= settings.min_hessian;
       };
       const int left = shape[node].left, right = shape[node].right;
       if (stands(left) && stands(right)) return "(" + std::to_string(node) + naive(left) + naive(right) + ")";
@@ -66,6 +66,7 @@ TEST(a_few_rows_with_much_of_the_hessian_meet_the_minimum) {
   CHECK(prune(shape, node_sums(shape, {{1, 0.1, 2500}, {-1, 10, 2500}}), {1}, settings));
   // A true count has no leeway, and an estimated one a little.
   CHECK(prune(shape, node_sums(shape, {{1, 499, 499}, {-1, 4501, 4501}}), {1}, settings));
+  CHECK(prune(shape, node_sums(shape, {{1, 480, 470}, {-1, 4520, 4530}}), {1}, settings));
   CHECK(!prune(shape, node_sums(shape, {{1, 450, 100}, {-1, 4550, 4900}}), {1}, settings));
 }
 

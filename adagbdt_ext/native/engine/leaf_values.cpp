@@ -35,12 +35,12 @@ std::optional<Pruned> prune(const Shape& shape, const PerNode<LeafSums>& sums,
     const auto& [split, leaf, left, right] = shape[i];
     const auto too_small = [&](int side) {
       if (sums[side].rows == 0 || sums[side].hessian < settings.min_hessian) return true;
-      // Where hessians vary, this count is only LightGBM's estimate. The search applied it without bias, and
-      // a near miss on all rows is not worth the loss of the split.
-      constexpr double kNearMiss = 0.8;
+      // Where hessians vary, this count is only LightGBM's estimate. The search applied it without bias, so a
+      // miss that is small beside the estimate's own error is not worth the loss of the split.
+      constexpr double kLeeway = 0.2;
       const double counted = sums[side].hessian / sums[i].hessian * sums[i].rows;
-      const bool true_count = std::abs(counted - sums[side].rows) < 0.5;
-      return counted < (settings.min_rows - 0.5) * (true_count ? 1 : kNearMiss);
+      const double error = std::min<double>(settings.min_rows, std::abs(counted - sums[side].rows));
+      return counted + kLeeway * error < settings.min_rows - 0.5;
     };
     home[left] = home[right] = RowLeaves::kDropped;
     if (home[i] == RowLeaves::kDropped) continue;
