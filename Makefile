@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PYTEST := $(BIN)/pytest -q --numprocesses 2 --dist loadfile
 NATIVE := $(shell find adagbdt_ext/native -type f)
 NATIVE_TESTS := $(wildcard tests/native/*)
 BUILD_INPUTS := pyproject.toml CMakeLists.txt cmake/LightGBM.cmake $(NATIVE)
@@ -18,11 +19,11 @@ report: install
 install: $(VENV)/installed
 
 test: $(VENV)/installed-dev
-	$(BIN)/pytest -q
+	$(PYTEST)
 
 # `make test` runs the widest kernels that the CPU has; this runs the narrowest.
 test-kernels: $(VENV)/installed-dev
-	ADAGBDT_KERNELS=portable $(BIN)/pytest -q tests/ext/native
+	ADAGBDT_KERNELS=portable $(PYTEST) tests/ext/native
 
 # The direct tests of the core try every instruction set that the CPU has.
 test-native: build/plain/built
@@ -33,7 +34,7 @@ sanitize: build/sanitize/built
 	build/sanitize/native_tests
 	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
 	ASAN_OPTIONS=detect_leaks=0 ADAGBDT_TEST_LIBRARY=$(abspath build/sanitize/libadagbdt.so) \
-	$(BIN)/pytest -q --capture=sys tests/ext/native
+	$(PYTEST) --capture=sys tests/ext/native
 
 # ThreadSanitizer cannot start under the address randomisation of some kernels.
 sanitize-threads: build/sanitize-threads/built

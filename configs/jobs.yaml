@@ -2,7 +2,7 @@ description: Thirteen whole jobs, from the table in memory to the test predictio
 measure: job
 params: {}  # what a job does not name is at LightGBM's defaults, which its scikit-learn estimators share
 methods: [gbdt, quantized, adagbdt]
-seeds: 1
+seeds: 3
 threads: 2
 datasets:
   - {name: defaults, suite: dense, card: airline3m, categories: native, split: &fifth {test: 0.2, stratify: false}}
@@ -45,7 +45,7 @@ datasets:
     params: {n_estimators: 50, reg_lambda: 1, min_child_weight: 1}
   - {name: wide, suite: dense, card: fashion_mnist, split: *fifth, params: {n_estimators: 30}}
   - name: one-hot
-    <<: &sparse {suite: sparse, methods: [gbdt, quantized, col-wise, xgboost, adagbdt]}
+    <<: &sparse {suite: sparse, seeds: 1, methods: [gbdt, quantized, col-wise, xgboost, adagbdt]}
     card: airline3m
     categories: onehot
     sparse: true

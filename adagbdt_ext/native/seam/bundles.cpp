@@ -14,8 +14,8 @@ namespace {
 using Order = std::vector<const Footprint*>;
 
 // A bundle while it fills.
-struct Candidate {
-  Candidate(const Footprint& first, int sample_rows)
+struct Draft {
+  Draft(const Footprint& first, int sample_rows)
       : taken(first.rows.as_bits(sample_rows)), entries(taken.size) {
     bundle.columns.push_back(first.column);
   }
@@ -50,15 +50,15 @@ struct Candidate {
 int collision_budget(int sample_rows) { return sample_rows / 10000; }
 
 // Each column tries the newest bundle with room, then a random few of the others.
-std::vector<Candidate> pack(const Order& order, int sample_rows, int seed) {
+std::vector<Draft> pack(const Order& order, int sample_rows, int seed) {
   constexpr int kMostOthers = 99;
   const int budget = collision_budget(sample_rows);
   LightGBM::Random random(seed);
-  std::vector<Candidate> candidates;
-  std::vector<Candidate*> roomy;
+  std::vector<Draft> candidates;
+  std::vector<Draft*> roomy;
   for (const Footprint* column : order) {
     roomy.clear();
-    for (Candidate& candidate : candidates) {
+    for (Draft& candidate : candidates) {
       if (candidate.entries + column->rows.size <= sample_rows + budget) roomy.push_back(&candidate);
     }
     if (const int others = static_cast<int>(roomy.size()) - 1; others >= 0) {
@@ -78,7 +78,7 @@ Bundle pool(const std::vector<int>& members, const std::vector<Footprint>& colum
     return *std::partition_point(columns.begin(), columns.end(),
                                  [&](const Footprint& f) { return f.column < column; });
   };
-  Candidate all(footprint(members[0]), sample_rows);
+  Draft all(footprint(members[0]), sample_rows);
   const auto fits = [&](int column) {
     return all.admit(footprint(column), collision_budget(sample_rows), sample_rows);
   };
@@ -120,7 +120,7 @@ std::vector<Bundle> find_bundles(const std::vector<Footprint>& columns, int samp
   const auto bundle = [&](const Order& order) {
     std::vector<Bundle> bundles;
     std::vector<int> sparse;
-    for (const Candidate& candidate : pack(order, sample_rows, table_rows)) {
+    for (const Draft& candidate : pack(order, sample_rows, table_rows)) {
       if (!pool_sparse || static_cast<double>(candidate.taken.size) / sample_rows >= kLeastDensity) {
         bundles.push_back(candidate.bundle);
       } else {

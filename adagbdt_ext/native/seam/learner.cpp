@@ -1,5 +1,7 @@
 #include "seam/learner.h"
 
+#include <malloc.h>
+
 #include "seam/cluster.h"
 #include "seam/settings.h"
 #include "seam/trees.h"
@@ -12,6 +14,8 @@ Learner::Learner(Host host, const Options& options) : host_(host) {
   bagger_ = bagger.get();
   host_.replace_bagging(std::move(bagger));
   adopt_data();
+  constexpr int kManyRows = 100'000;
+  if (data().rows() >= kManyRows) malloc_trim(0);  // LightGBM's learner is gone, but its pages would stay
 }
 
 void Learner::adopt_data() {

@@ -9,13 +9,13 @@ namespace {
 
 // Sparse storage holds the gap before each entry in a byte, and bridges longer gaps with entries of zero.
 template <typename Bin>
-void load_runs(const std::vector<Storage::Run>& runs, lgb::Bin* storage) {
+void load_runs(const std::vector<BinStore::Run>& runs, lgb::Bin* storage) {
   constexpr int kLongestGap = 255;
   // Calls place(index, gap, stored) for each entry, and returns their count with the bridges.
   const auto lay_out = [&](const auto& place) {
     int size = 0, last_row = 0;
     for (const auto& [first, end] : runs) {
-      for (const Storage::Entry* entry = first; entry != end; ++entry) {
+      for (const BinStore::Entry* entry = first; entry != end; ++entry) {
         const int gap = entry->first - std::exchange(last_row, entry->first),
                   bridges = (gap - 1) / kLongestGap;
         place(size + bridges, gap - bridges * kLongestGap, entry->second);
@@ -56,7 +56,7 @@ class Destination {
     }
     int32_t rows[kBlockRows + 16];
     const int count = binning_kernels().find_others(codes, block.size, storage_.common, rows);
-    std::vector<Storage::Entry>& entries = entries_[thread].list;
+    std::vector<BinStore::Entry>& entries = entries_[thread].list;
     const size_t first = entries.size();
     entries.resize(first + count);
     for (int i = 0; i < count; ++i)
@@ -65,7 +65,7 @@ class Destination {
 
   void finish() {
     if (!storage_.sparse) return;
-    std::vector<Storage::Run> runs;
+    std::vector<BinStore::Run> runs;
     for (const auto& [list] : entries_) runs.emplace_back(list.data(), list.data() + list.size());
     storage_.load_sparse(runs);
     entries_.clear();
@@ -73,11 +73,11 @@ class Destination {
 
  private:
   struct alignas(64) ThreadEntries {
-    std::vector<Storage::Entry> list;
+    std::vector<BinStore::Entry> list;
   };
   const Table& table_;
   int column_;
-  Storage storage_;
+  BinStore storage_;
   Binner binner_;
   std::vector<ThreadEntries> entries_;
 };
@@ -109,7 +109,7 @@ void fill_dense(const Table& table, int threads, lgb::Dataset* dataset) {
 
 }  // namespace
 
-Storage::Storage(const lgb::Dataset& data, int feature) : mapper(data.FeatureBinMapper(feature)) {
+BinStore::BinStore(const lgb::Dataset& data, int feature) : mapper(data.FeatureBinMapper(feature)) {
   const lgb::FeatureGroup& group = *data.feature_groups_[data.Feature2Group(feature)];
   const int part = data.Feature2SubFeature(feature);
   bin = group.is_multi_val_ ? group.multi_bin_data_[part].get() : group.bin_data_.get();
@@ -120,7 +120,7 @@ Storage::Storage(const lgb::Dataset& data, int feature) : mapper(data.FeatureBin
   delete iterator;
 }
 
-void Storage::load_sparse(const std::vector<Run>& runs) const {
+void BinStore::load_sparse(const std::vector<Run>& runs) const {
   bits == 8 ? load_runs<uint8_t>(runs, bin) : load_runs<uint16_t>(runs, bin);
 }
 

@@ -12,11 +12,11 @@ bool fill_dataset(const AnyTable& table, int threads, lgb::Dataset* dataset);
 void fill_sparse(const SparseTable& table, int threads, lgb::Dataset* dataset);
 
 // Where one feature's bins go. A bin is stored as bin + offset, and the commonest is not stored at all.
-struct Storage {
+struct BinStore {
   using Entry = std::pair<int, uint16_t>;  // a row, and what is stored for it
   using Run = std::pair<const Entry*, const Entry*>;
 
-  Storage(const lgb::Dataset& data, int feature);
+  BinStore(const lgb::Dataset& data, int feature);
   // Rows ascend through the runs.
   void load_sparse(const std::vector<Run>& runs) const;
 

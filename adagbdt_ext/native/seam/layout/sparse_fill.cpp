@@ -9,9 +9,9 @@
 namespace adagbdt {
 namespace {
 
-struct Target : Storage {
+struct Target : BinStore {
   Target(const lgb::Dataset& data, int feature)
-      : Storage(data, feature), cells(static_cast<uint8_t*>(bin->get_data())) {
+      : BinStore(data, feature), cells(static_cast<uint8_t*>(bin->get_data())) {
     if (mapper->bin_type() == lgb::CategoricalBin) return;
     edges = mapper->bin_upper_bound_.data();
     edge_count = mapper->num_bin() - 1 - (mapper->missing_type() == lgb::MissingType::NaN);
@@ -40,7 +40,7 @@ struct Target : Storage {
 };
 
 // What one thread has for sparse storage, from one stretch of the rows.
-class alignas(64) Entries {
+class alignas(64) EntryLists {
  public:
   void reserve(size_t count) { by_row_.reserve(count); }
   void add(int feature, int row, int stored) { by_row_.push_back({feature, {row, stored}}); }
@@ -53,13 +53,13 @@ class alignas(64) Entries {
     for (const auto& [feature, entry] : std::exchange(by_row_, {})) sorted_[starts_[feature + 1]++] = entry;
   }
 
-  Storage::Run of(int feature) const {
+  BinStore::Run of(int feature) const {
     return {sorted_.data() + starts_[feature], sorted_.data() + starts_[feature + 1]};
   }
 
  private:
-  std::vector<std::pair<int, Storage::Entry>> by_row_;
-  std::vector<Storage::Entry> sorted_;
+  std::vector<std::pair<int, BinStore::Entry>> by_row_;
+  std::vector<BinStore::Entry> sorted_;
   std::vector<size_t> starts_;
 };
 
@@ -79,8 +79,8 @@ void fill_sparse(const SparseTable& table, int threads, lgb::Dataset* dataset) {
     std::sort(zeros_stored.begin(), zeros_stored.end(),
               [&](int a, int b) { return column_of(a) < column_of(b); });
 
-  std::vector<Entries> entries(threads);
-  for (Entries& part : entries) part.reserve(table.starts[table.rows] / threads * 9 / 8);
+  std::vector<EntryLists> entries(threads);
+  for (EntryLists& part : entries) part.reserve(table.starts[table.rows] / threads * 9 / 8);
   std::vector<std::vector<int>> last_rows(threads, std::vector<int>(zeros_stored.empty() ? 0 : features, -1));
   for_blocks(threads, table.rows, [&](Block block, int thread) {
     std::vector<int>& last_row = last_rows[thread];
@@ -111,7 +111,7 @@ void fill_sparse(const SparseTable& table, int threads, lgb::Dataset* dataset) {
   for_tasks(threads, threads, [&](int part, int) { entries[part].sort_by_feature(features); });
   constexpr int kFeaturesPerTask = 16;
   for_tasks(threads, ceil_div(features, kFeaturesPerTask), [&](int task, int) {
-    std::vector<Storage::Run> runs(threads);
+    std::vector<BinStore::Run> runs(threads);
     for (int feature = task * kFeaturesPerTask; feature < std::min(features, (task + 1) * kFeaturesPerTask);
          ++feature) {
       if (targets[feature].cells) continue;
