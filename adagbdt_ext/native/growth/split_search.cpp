@@ -10,12 +10,6 @@ float within_a_float(double value) {
 
 }  // namespace
 
-bool SearchContext::counts_matter() const {
-  const auto categorical = [&](int feature) { return table.features[feature].categorical; };
-  return settings.min_rows > 1 || settings.smoothing > 0 ||
-         std::any_of(features.begin(), features.end(), categorical);
-}
-
 // The histograms hold G' = p G and H' = q H, with p and q the sample's scales. So l1' = p l1 and l2' = q l2,
 // a value -G / (H + l2) is q / p times its primed form, and a gain G^2 / (H + l2) is q / p^2 times its primed
 // form. The scan multiplies primed values and gains by T' = H' + 2 l2', the sum of both sides' denominators.
@@ -39,8 +33,7 @@ SplitSearch::SplitSearch(const SearchContext& context, Pair total, double rows, 
   // sides. Rows that fit badly are drawn more often, so a node of them has less noise than the sample as a
   // whole. Its own weights tell, if they were summed.
   double noise = context.sample.hessian_noise();
-  if (context.counts_matter())
-    noise = std::clamp(hessian_per_row * (rows / std::max(1, size) - 1), 0.0, noise);
+  if (context.counts_matter) noise = std::clamp(hessian_per_row * (rows / std::max(1, size) - 1), 0.0, noise);
   const double deviation = std::sqrt(needed * noise);
   const double least = std::ceil(std::max(1.0, needed - deviation));
   const double safe = std::ceil(std::min<double>(needed + 2 * deviation, INT32_MAX));

@@ -43,6 +43,10 @@ struct SearchContext {
   const TreeSettings& settings;
   const std::vector<int>& features;  // the tree's, ascending
   uint64_t key;                      // of the nodes' random draws
+  // Whether a search reads its node's `rows`, which cost a pass over a sample's weights.
+  bool counts_matter = settings.min_rows > 1 || settings.smoothing > 0 ||
+                       std::any_of(features.begin(), features.end(),
+                                   [this](int feature) { return table.features[feature].categorical; });
 
   Sums sums_of(Pair pair) const {
     return {gradient_of(pair) / sample.gradient_scale(), hessian_of(pair) / sample.hessian_scale()};
@@ -50,8 +54,6 @@ struct SearchContext {
   Constraints root() const {
     return {Steps::root(settings, sums_of(sample.total())), NodeFeatures(settings, features, key)};
   }
-  // Whether a search reads its node's `rows`, which cost a pass over a sample's weights.
-  bool counts_matter() const;
 };
 
 class SplitSearch {

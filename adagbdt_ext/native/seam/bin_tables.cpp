@@ -1,6 +1,7 @@
 #include "seam/bin_tables.h"
 
 #include "seam/layout/storage.h"
+#include "seam/tally.h"
 #include "support/parallel.h"
 
 namespace adagbdt {
@@ -95,6 +96,7 @@ BinTable unbundled_table(const TrainingData& data) {
   table.columns.resize(data.features());
   table.copies.resize(dense);
   table.entries.resize(data.features() - dense);
+  path_tally.sparse_columns += data.features() - dense;
   for_tasks(OMP_NUM_THREADS(), static_cast<int>(sources.size()), [&](int s, int) {
     const Source& source = sources[s];
     const Storage storage(data.dataset(), source.group, source.part);

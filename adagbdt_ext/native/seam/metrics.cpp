@@ -16,7 +16,7 @@ class Metric final : public lgb::Metric {
     const std::lock_guard lock(mutex_);  // LightGBM lets threads evaluate at once, and we reuse memory
     auto values = evaluator_ ? evaluator_(score, link_ ? &*link_ : nullptr) : std::nullopt;
     if (!values) return stock_.Eval(score, objective);
-    ++scoring_tally.metrics;
+    ++path_tally.metrics;
     return std::move(*values);
   }
 

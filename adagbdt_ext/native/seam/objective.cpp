@@ -50,7 +50,7 @@ void Objective::GetGradients(const double* score, float* g, float* h) const {
   } else {
     regression_gradients(std::get<RegressionLoss>(loss_.form), loss_.targets, score, g, h, threads);
   }
-  ++scoring_tally.gradients;
+  ++path_tally.gradients;
 }
 
 }  // namespace adagbdt

@@ -40,12 +40,12 @@ void Scoring::renew_leaves(lgb::Tree* tree, const RowLeaves& leaves, const uint6
   sum_over_workers(totals);
   for (int leaf = 0; leaf < tree->num_leaves(); ++leaf)
     tree->SetLeafOutput(leaf, totals[2 * leaf] / std::max(1.0, totals[2 * leaf + 1]));
-  ++scoring_tally.percentiles;
+  ++path_tally.percentiles;
 }
 
-API adagbdt_scoring_tally(int64_t* counts) {
-  for (const auto* count : {&scoring_tally.gradients, &scoring_tally.percentiles, &scoring_tally.routed_trees,
-                            &scoring_tally.metrics})
+API adagbdt_path_tally(int64_t* counts) {
+  for (const auto* count : {&path_tally.gradients, &path_tally.percentiles, &path_tally.routed_trees,
+                            &path_tally.metrics, &path_tally.sparse_columns})
     *counts++ = *count;
   return nullptr;
 }

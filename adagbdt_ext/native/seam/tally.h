@@ -6,10 +6,10 @@
 
 namespace adagbdt {
 
-struct ScoringTally {
-  std::atomic<int64_t> gradients, percentiles, routed_trees, metrics;
+struct PathTally {
+  std::atomic<int64_t> gradients, percentiles, routed_trees, metrics, sparse_columns;
 };
 
-inline ScoringTally scoring_tally;
+inline PathTally path_tally;
 
 }  // namespace adagbdt

@@ -12,7 +12,7 @@ TreeScorer fast_scorer(const lgb::Dataset& validation) {
     if (tree.is_linear() || tree.num_leaves() > RowLeaves::kMostVectorLeaves) return false;
     leaves->route(*data->table(), shape_of(tree, *data), Gradients{}, OMP_NUM_THREADS());
     leaves->add_scores(leaf_values(tree), score, OMP_NUM_THREADS());
-    ++scoring_tally.routed_trees;
+    ++path_tally.routed_trees;
     return true;
   };
 }

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from adagbdt_ext import history
 
+from ..fast_paths import counting
 from ..support import STOCK, assert_sampled, assert_scores_match, fit, simulate, tree_fields, trees_text
 
 ROWS, RARE = 5003, 330
@@ -65,7 +66,11 @@ SAMPLED_CASES = CASES | {
 
 def train(params, table=sparse.csr_matrix, rounds=3):
     y = Y > 3 if params.get("objective") == "binary" else Y
-    return fit(table(X), y, BASE | params, rounds, **CATEGORY)
+    with counting() as taken:
+        booster = fit(table(X), y, BASE | params, rounds, **CATEGORY)
+    on_sparse_columns = params.get("boosting") != "gbdt" and table is sparse.csr_matrix
+    assert taken["sparse_columns"] > RARE if on_sparse_columns else taken["sparse_columns"] == 0
+    return booster
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -106,7 +111,9 @@ def test_thousands_of_bundled_features():
     level = np.random.default_rng(0).permutation(9000) % 2250
     x = sparse.csr_matrix((np.ones(9000), level, np.arange(9001)))
     params = {"min_data_in_leaf": 2, "num_leaves": 12}
-    ours, stock = (fit(x, np.tan(level), params | own, 2) for own in ({"sample_size": 1.0}, STOCK))
+    with counting() as taken:
+        ours, stock = (fit(x, np.tan(level), params | own, 2) for own in ({"sample_size": 1.0}, STOCK))
+    assert taken["sparse_columns"] == 2250
     np.testing.assert_allclose(ours.predict(x), stock.predict(x), atol=1e-4)
 
 
