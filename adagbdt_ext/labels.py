@@ -40,7 +40,7 @@ def _fit_classifier(stock: Callable[..., Any], self: LGBMClassifier, *args: Any,
     )
     if not isinstance(y, np.ndarray | pd.Series) or y.ndim != 1 or len(y) < _LEAST_ROWS or validates_on_them:
         return stock(**given)
-    if not getattr(y.dtype, "isnative", True):  # pandas refuses another byte order
+    if isinstance(y.dtype, np.dtype) and not y.dtype.isnative:  # pandas refuses another byte order
         return stock(**given)
     codes, classes = pd.factorize(y)
     if _COPIES * len(classes) > len(y) or codes.min() < 0:  # not classes, or missing: for LightGBM to refuse

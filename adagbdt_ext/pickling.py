@@ -96,7 +96,9 @@ def _reduce_estimator(stock: Callable[..., tuple[Any, ...]], self: LGBMModel, pr
         # Made as its parent from LightGBM, which it stays where this package is missing.
         parent = kind.__bases__[-1]
         make, arguments, state = parent, (), state | {_CLASS: kind.__name__}
-    may_train_ours = not fitted and (self in _clones or selects_adagbdt(self.get_params()))
+    may_train_ours = not state.get("fitted_") and (
+        self in _clones or selects_adagbdt(state | state["_other_params"])
+    )
     needs_us = may_train_ours or _CLASS in state or _CARRIER in state["_other_params"]
     reduced = (make, arguments, state, *rest)
     return _registering(reduced) if needs_us else reduced
