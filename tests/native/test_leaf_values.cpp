@@ -39,7 +39,8 @@ TEST(pruning_is_the_naive_recursion) {
       if (node < 0 || gains[node] < settings.min_gain) return ".";
       const auto stands = [&](int side) {
         const double rows = sums[node].rows * sums[side].hessian / sums[node].hessian;
-        const double least = settings.min_rows, leeway = std::min(least, std::abs(rows - sums[side].rows)) / 5;
+        const double least = settings.min_rows,
+                     leeway = std::min(least, std::abs(rows - sums[side].rows)) / 5;
         return rows + leeway >= least - 0.5 && sums[side].hessian >= settings.min_hessian;
       };
       const int left = shape[node].left, right = shape[node].right;
