@@ -7,6 +7,25 @@
 namespace adagbdt {
 namespace {
 
+TEST(scatter_puts_each_drawn_row_in_its_place) {
+  on_every_set<Kernels>([](const Kernels& run, Dice& dice, int n) {
+    const auto block = std::make_unique<DrawnBlock>();
+    std::vector<Pair> pairs, expected_pairs(n), placed_pairs(n);
+    std::vector<uint32_t> weights, expected_rows, expected_weights(n), placed_weights(n);
+    for (int row = 0; row < n; ++row) {
+      if (dice.chance(0.4)) continue;
+      block->offset[block->size++] = row;
+      pairs.push_back(expected_pairs[row] = dice.word());
+      weights.push_back(expected_weights[row] = dice.below(999));
+      expected_rows.push_back(8192 + row);
+    }
+    std::vector<uint32_t> rows(block->size);
+    run.scatter(*block, pairs.data(), weights.data(), 8192, placed_pairs.data(), placed_weights.data(),
+                rows.data());
+    CHECK(placed_pairs == expected_pairs && placed_weights == expected_weights && rows == expected_rows);
+  });
+}
+
 TEST(quantise_rounds_each_row_to_a_neighbour_without_bias) {
   on_every_set<Kernels>([](const Kernels& run, Dice& dice, int n) {
     const auto block = std::make_unique<DrawnBlock>();

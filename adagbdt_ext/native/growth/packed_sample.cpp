@@ -162,11 +162,8 @@ QuantisedTotals PackedSample::store_gradients(const DrawnBlock& drawn, uint64_t 
   }
   Pair pairs[kBlockRows];
   const QuantisedTotals totals = quantise(pairs, weights);
-  for (int i = 0, size = drawn.size; i < size; ++i) {
-    const uint32_t row = rows[i] = first_row + drawn.offset[i];
-    pairs_.data()[row] = pairs[i];
-    weights_.data()[row] = weights[i];
-  }
+  kernels().scatter(drawn, pairs, weights, first_row, pairs_.data() + first_row, weights_.data() + first_row,
+                    rows);
   return totals;
 }
 

@@ -7,8 +7,8 @@ namespace adagbdt {
 
 template <>
 Kernels compiled_table<Kernels, KERNEL_SET>() {
-  return {quantise, compress,  fill_panel, pick_rows, accumulate,  cumulate,   add,
-          subtract, test_rows, split_rows, route,     find_leaves, sum_leaves, add_scores};
+  return {quantise, scatter,   compress,   fill_panel, pick_rows,   accumulate, cumulate,  add,
+          subtract, test_rows, split_rows, route,      find_leaves, sum_leaves, add_scores};
 }
 
 }  // namespace adagbdt

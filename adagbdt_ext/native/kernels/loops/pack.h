@@ -43,6 +43,27 @@ QuantisedTotals quantise(const DrawnBlock& block, float gradient_scale, float he
   return {sum, weight, coarse, variance};
 }
 
+// Other cores last read all three destinations, so they are asked for well ahead.
+void scatter(const DrawnBlock& block, const Pair* pairs, const uint32_t* weights, int first_row,
+             Pair* __restrict block_pairs, uint32_t* __restrict block_weights, uint32_t* __restrict rows) {
+  constexpr int kRun = 64, kAhead = 512;
+  for (int first = 0, asked = 0; first < block.size; first += kRun) {
+    const int end = lesser(first + kRun, block.size);
+    for (const int last = block.offset[end - 1]; asked <= last; asked += 16) {
+      prefetch_to_write(block_pairs + asked, kAhead * sizeof(Pair));
+      prefetch_to_write(block_pairs + asked, (kAhead + 8) * sizeof(Pair));
+      prefetch_to_write(block_weights + asked, kAhead * sizeof(uint32_t));
+    }
+    for (int i = first; i < end; i += 16) prefetch_to_write(rows + i, kAhead * sizeof *rows);
+    for (int i = first; i < end; ++i) rows[i] = first_row + block.offset[i];
+    for (int i = first; i < end; ++i) {
+      const int place = block.offset[i];
+      block_pairs[place] = pairs[i];
+      block_weights[place] = weights[i];
+    }
+  }
+}
+
 void compress(const ColumnData* columns, int count, const uint64_t* kept, int n, const DrawnBlock& block,
               const ColumnData* out) {
   constexpr int kPerWord = 64 / ByteChoice::kRows;
