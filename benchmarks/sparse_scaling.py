@@ -31,11 +31,11 @@ def job(rows: int, columns: int) -> str:
     params = {"objective": "binary", "boosting": "adagbdt", "num_leaves": 63, "verbose": -1}
     start = time.perf_counter()
     lgb.train(params, lgb.Dataset(x, signal > np.median(signal))).predict(x[: rows // 5])
-    return f"| {rows:,} | {columns:,} | {time.perf_counter() - start:.1f} | {peak_megabytes() - before} |"
+    return f"| {rows:,} | {columns:,} | {time.perf_counter() - start:.1f} | {peak_megabytes()} | {before} |"
 
 
 if __name__ == "__main__":
-    print("| simulated rows | columns | seconds | peak MB, with the table |\n|--:|--:|--:|--:|")
+    print("| simulated rows | columns | seconds | peak MB | of which imports |\n|--:|--:|--:|--:|--:|")
     for shape in SHAPES:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
             print(fresh.submit(job, *shape).result(), flush=True)
