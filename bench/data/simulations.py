@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from bench.data import cache, higgs_sim, signal_sim, store
+from bench.data import cache, hard_sims, higgs_sim, signal_sim, store
 from bench.data.cards import Card
 from bench.data.outcome import Findings, Shape
 from bench.data.spec import DataSpec, Split, Task
@@ -20,7 +20,6 @@ QUERY_ROWS = 100
 GRADE_EDGES = (0.8, 1.9, 2.8)  # about 49%, 34%, 14% and 3% of the rows get the grades 0 to 3
 FIELDS, HASH_BITS, ZIPF_EXPONENT, CLICKS_PER_CHUNK = 24, 16, 1.25, 2**14
 HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing: 2^64 over the golden ratio
-MAX_BYTES_PER_ROW = 200
 
 
 def ranked_collisions(rows: int, seed: list[int]) -> Chunks:
@@ -53,7 +52,11 @@ SIMULATIONS: dict[str, Callable[[int, list[int]], Chunks]] = {
     "higgs-sim": higgs_sim.simulate,
     "ranking-sim": ranked_collisions,
     "clicks-sim": clicks,
+    "wide-sim": hard_sims.wide,
+    "duplicates-sim": hard_sims.duplicates,
+    "categories-sim": hard_sims.categories,
 }
+CATEGORICAL = {"categories-sim": hard_sims.CATEGORY_COLUMNS}
 
 
 def _simulation(card: Card, target: str | None) -> tuple[Task, Callable[[int, list[int]], Chunks]]:
@@ -71,13 +74,16 @@ def build_simulated(card: Card, spec: DataSpec, folder: Path, findings: Findings
     keys = ("positive", "top_classes", "weight", "offset", "query", "drop", "categorical", "sparse")
     unusable = [key for key in keys if getattr(spec, key)]
     unusable += [key for key in ("time", "group", "file") if getattr(split, key)]
+    if card.name in CATEGORICAL and spec.categories == "onehot":
+        unusable.append("categories: onehot")
     if unusable:
         raise BenchError(f"{card.name} is simulated and does not take {unusable[0]!r}.")
     task, simulate = _simulation(card, spec.target)
     if spec.task not in (None, task):
         raise BenchError(f"{card.name} is simulated as {task} and does not take the task {spec.task}.")
     sizes = {"train": rows, "test": split.last or split.test_rows(rows, training_only=True)}
-    cache.require_space(sum(sizes.values()) * MAX_BYTES_PER_ROW, f"{rows:,} rows of {card.name}")
+    bytes_per_row = 4 + (8 * FIELDS + 4 if simulate is clicks else 4 * card.features)
+    cache.require_space(sum(sizes.values()) * bytes_per_row, f"{rows:,} rows of {card.name}")
     # Each part has a stream of its own, so the test rows are the same whatever the training size.
     for stream, (part, size) in enumerate(sizes.items()):
         with store.RowWriter(folder, part) as writer:
@@ -88,4 +94,5 @@ def build_simulated(card: Card, spec: DataSpec, folder: Path, findings: Findings
     findings.lines.append(f"task: {task}, on simulated rows (seed {split.seed})")
     labels = {"binary": ["0", "1"], "multiclass": ["0", "1", "2"]}.get(task, [])
     sparse = not isinstance(x, np.ndarray)
-    return Shape(task, len(labels), rows, sizes["test"], card.features, sparse=sparse, labels=labels)
+    categorical = CATEGORICAL.get(card.name, []) if spec.categories == "native" else []
+    return Shape(task, len(labels), rows, sizes["test"], card.features, categorical, sparse, labels=labels)

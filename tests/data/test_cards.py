@@ -95,6 +95,31 @@ def test_clicks_sim_teaches_what_holds_for_its_test_rows(read):
     assert 0.6 < roc_auc_score(test.y, test.x @ effects) < 0.9
 
 
+def test_wide_sim_has_the_same_few_useful_columns_in_both_parts(read):
+    _, train, test = read(card="wide-sim", rows=6000, split={"test": 6000})
+    pulls = [np.abs((part.y - part.y.mean()) @ part.x) / 6000 for part in (train, test)]
+    strong = pulls[0] > 0.03  # 4.6 standard errors
+    assert train.x.shape == (6000, 500) and 5 < strong.sum() <= 50 and np.median(pulls[1][strong]) > 0.03
+
+
+def test_duplicates_sim_repeats_its_rows_with_their_labels(read):
+    _, train, test = read(card="duplicates-sim", rows=20_000)
+    rows = np.vstack([np.column_stack([part.x, part.y]) for part in (train, test)])
+    assert len(np.unique(rows, axis=0)) == len(np.unique(rows[:, :-1], axis=0)) < len(rows) / 2
+    assert 0.1 < train.y.mean() < 0.9
+
+
+def test_categories_sim_declares_its_categories_when_asked(read):
+    prepared, train, test = read(card="categories-sim", rows=100_000, categories="native")
+    assert prepared.categorical == [0, 1] and read(card="categories-sim", rows=100)[0].categorical == []
+    for column in prepared.categorical:
+        codes = train.x[:, column].astype(int)
+        rates = np.bincount(codes, train.y) / np.bincount(codes)
+        assert len(rates) == 5000 and roc_auc_score(test.y, rates[test.x[:, column].astype(int)]) > 0.55
+    with pytest.raises(BenchError, match="does not take 'categories: onehot'"):
+        read(card="categories-sim", categories="onehot")
+
+
 def test_signal_sim_has_a_label_of_every_kind(read):
     y = {}
     for target, (task, _) in signal_sim.TARGETS.items():
