@@ -20,6 +20,16 @@ Demand demand_for(const Request& request, double bound, const Outlook* outlook) 
   return demand;
 }
 
+// The share of the bag beyond which a sample costs more than all rows do, with their copies merged.
+double share_worth_merging(const Request& request, const Record* last, TreeBuilder* builder) {
+  constexpr double kMerging = 0.2;  // takes about as long as growing on this share
+  // Copies are not even looked for while samples are smaller.
+  if (request.options.size_rule != SizeRule::kGain || !last || last->rows < kMerging * request.bag_rows)
+    return 1;
+  const DistinctRows* distinct = builder->distinct_rows(request);
+  return distinct ? kMerging + distinct->table.rows / request.bag_rows : 1;
+}
+
 History::Mask mask_of(const Settings& settings, const std::vector<int>& features) {
   History::Mask mask(ceil_div(settings.total_columns, 8));
   for (const int feature : features)
@@ -44,7 +54,9 @@ ValuedTree Engine::next_tree(const Request& request) {
   Gradients gradients = request.gradients;
   if (settings.quantisation.levels > 0 && settings.own_grower && request.backend.table())
     gradients = quantiser_.round(gradients, settings.quantisation, derive_key(key, 2), request.threads);
-  const auto attempt = [&](const Demand& demand) {
+  const double worth_merging = share_worth_merging(request, history_.latest(), &*builder_);
+  const auto attempt = [&](Demand demand) {
+    demand.all_rows_above = std::min(demand.all_rows_above, worth_merging);
     const Lottery lottery =
         plan_lottery(options.row_sampling, demand, gradients, key, request.all_reduce, request.threads);
     sample_.draw(lottery, gradients, request.all_reduce, request.threads);

@@ -39,10 +39,13 @@ ValuedTree TreeBuilder::build(const Request& request, const RowSample& sample,
   const Settings& settings = request.settings;
   if (sample.size_on_all_workers() == 0) return {};
   const BinTable* table = settings.own_grower ? request.backend.table() : nullptr;
-  record->fast = table && packed_.pack(*table, sample, features, request.threads);
+  const DistinctRows* distinct = sample.exact() ? distinct_rows(request) : nullptr;
+  PackedSample& packed = distinct ? merged_ : packed_;
+  record->fast = distinct ? packed.merge(*distinct, sample, features, request.threads)
+                          : table && packed.pack(*table, sample, features, request.threads);
   record->pack_seconds += watch_.lap();
   if (record->fast) {
-    Shape shape = grower_.grow({*table, packed_, settings.tree, features, key}, request.threads);
+    Shape shape = grower_.grow({*table, packed, settings.tree, features, key}, request.threads);
     record->grow_seconds += watch_.lap();
     return value(request, std::move(shape), sample, record);
   }
@@ -55,6 +58,13 @@ ValuedTree TreeBuilder::build(const Request& request, const RowSample& sample,
   for (int i = 0; i < tree.shape.size(); ++i) tree.gains.push_back(tree.shape[i].split.gain);
   tree.outlook = outlook_of(request, tree.gains, sample);
   return tree;
+}
+
+const DistinctRows* TreeBuilder::distinct_rows(const Request& request) {
+  const BinTable* table = request.settings.own_grower ? request.backend.table() : nullptr;
+  if (!table) return nullptr;
+  if (!std::exchange(sought_distinct_, true)) distinct_ = find_distinct_rows(*table, request.threads);
+  return distinct_ ? &*distinct_ : nullptr;
 }
 
 std::vector<LeafSums> TreeBuilder::route(const Request& request, const Shape& shape,

@@ -27,6 +27,9 @@ class TreeBuilder {
   // See step_guard.h. `tree` must be the last one built.
   void guard_steps(const Request& request, ValuedTree* tree);
 
+  // Null unless our grower can merge the table's rows. They are looked for once.
+  const DistinctRows* distinct_rows(const Request& request);
+
   // Where the last tree's rows are, unless it stands as grown.
   const RowLeaves& row_leaves() const { return leaves_; }
 
@@ -34,7 +37,9 @@ class TreeBuilder {
   std::vector<LeafSums> route(const Request& request, const Shape& shape, const Gradients& gradients);
   ValuedTree value(const Request& request, Shape shape, const RowSample& sample, Record* record);
 
-  PackedSample packed_;
+  PackedSample packed_, merged_;
+  std::optional<DistinctRows> distinct_;
+  bool sought_distinct_ = false;
   Grower grower_;
   RowLeaves leaves_;
   Stopwatch watch_;

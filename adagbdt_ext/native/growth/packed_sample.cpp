@@ -47,6 +47,13 @@ uint64_t* place_panels(std::vector<Panel>* panels, int rows, uint64_t* next) {
 
 }  // namespace
 
+bool PackedSample::choose_scales(const RowSample& sample) {
+  drawn_ = sample.size();
+  gradient_scale_ = scale_for(sample.gradient_mass());
+  hessian_scale_ = scale_for(sample.hessian_mass());
+  return sample.convex() && drawn_ < kMostRows;
+}
+
 void PackedSample::choose_columns(const BinTable& table, const std::vector<int>& features) {
   if (order_.empty()) {
     for (int c = 0; c < table.dense_columns(); ++c)
@@ -78,6 +85,8 @@ void PackedSample::choose_columns(const BinTable& table, const std::vector<int>&
   }
   const auto same = [](const UsedColumn& a, const UsedColumn& b) { return a.index == b.index; };
   has_table_panels_ &= std::equal(used_.begin(), used_.end(), before.begin(), before.end(), same);
+  bins_.reserve(2 *
+                words_of(panels_, table.rows));  // enough for any layout, so it grows only with new columns
 }
 
 void PackedSample::add_panel(int first, int end, bool wide) {
@@ -185,18 +194,14 @@ void PackedSample::copy_bins(const BinTable& table, Block block, const uint64_t*
 
 bool PackedSample::pack(const BinTable& table, const RowSample& sample, const std::vector<int>& features,
                         int threads) {
-  if (!sample.convex() || sample.size() >= kMostRows) return false;
+  if (!choose_scales(sample)) return false;
   size_ = sample.size();
   complete_ = sample.complete();
-  gradient_scale_ = scale_for(sample.gradient_mass());
-  hessian_scale_ = scale_for(sample.hessian_mass());
   choose_columns(table, features);
   const bool whole = used_.size() == table.columns.size();
   layout_ = table.entries.empty() ? choose_layout(static_cast<double>(size_) / table.rows, whole)
                                   : Layout::kInPlace;
   const bool in_place = layout_ == Layout::kInPlace, picked = layout_ == Layout::kPanelsOnly && whole;
-  bins_.reserve(2 *
-                words_of(panels_, table.rows));  // enough for any layout, so it grows only with new columns
   if (in_place || picked) fill_table_panels(table, threads);
   lay_out(table, picked);
 
@@ -209,6 +214,10 @@ bool PackedSample::pack(const BinTable& table, const RowSample& sample, const st
     if (!in_place && !picked) copy_bins(table, block, sample.kept(block), drawn, place);
   });
   numbered_ = in_place && !complete_ ? 0 : std::max(numbered_, size_);
+  return add_up(blocks);
+}
+
+bool PackedSample::add_up(const std::vector<QuantisedTotals>& blocks) {
   total_ = weight_ = 0;
   int coarse = 0;
   double variance = 0;
@@ -221,7 +230,7 @@ bool PackedSample::pack(const BinTable& table, const RowSample& sample, const st
   hessian_noise_ = variance / std::max(1, hessian_of(total_));
   // When a few rows hold nearly all the mass, the others round to noise.
   constexpr double kMostCoarse = 0.95;
-  return coarse <= kMostCoarse * size_;
+  return coarse <= kMostCoarse * drawn_;
 }
 
 int64_t PackedSample::weight_of(const uint32_t* rows, int n) const {

@@ -1,7 +1,7 @@
 // The drawn rows and features, laid out so that growth costs what the sample costs.
 #pragma once
 
-#include "growth/bin_table.h"
+#include "growth/distinct_rows.h"
 #include "sampling/row_sample.h"
 
 namespace adagbdt {
@@ -36,7 +36,12 @@ class PackedSample {
 
   // False if 32-bit sums cannot represent these gradients well; the tree must then be grown otherwise.
   bool pack(const BinTable& table, const RowSample& sample, const std::vector<int>& features, int threads);
+  // The same for an exact sample, with one row here for each distinct row. Its table is the one served.
+  bool merge(const DistinctRows& distinct, const RowSample& sample, const std::vector<int>& features,
+             int threads);
 
+  bool merged() const { return merged_; }
+  int drawn() const { return drawn_; }  // more than size() if rows were merged
   int size() const { return size_; }
   Layout layout() const { return layout_; }
   // The numbers of the drawn rows, ascending. They index the pairs, the panels and the columns.
@@ -55,6 +60,7 @@ class PackedSample {
   int64_t weight() const { return weight_; }
 
  private:
+  bool choose_scales(const RowSample& sample);
   void choose_columns(const BinTable& table, const std::vector<int>& features);
   void add_panel(int first, int end, bool wide);
   Layout choose_layout(double share, bool whole);
@@ -63,9 +69,10 @@ class PackedSample {
   QuantisedTotals store_gradients(const DrawnBlock& drawn, uint64_t key, int first_row, int place);
   void copy_bins(const BinTable& table, Block block, const uint64_t* kept, const DrawnBlock& drawn,
                  int place);
+  bool add_up(const std::vector<QuantisedTotals>& blocks);
 
-  int size_ = 0;
-  bool complete_ = false;
+  int size_ = 0, drawn_ = 0;
+  bool complete_ = false, merged_ = false;
   std::vector<double> zero_shares_;  // by column of the table
   std::vector<int> order_;  // of those columns, by that share, so that the sparse ones fill panels together
   std::vector<UsedColumn> used_;

@@ -63,7 +63,7 @@ SplitSearch::SplitSearch(const SearchContext& context, Pair total, double rows, 
   // Rounding to integers and to floats makes scores this large where all rows have the same gradient.
   const double slope = gradient / hessian;
   least_score_ =
-      8 * std::min<double>(rows_, context.sample.size()) * (1 + slope * slope) + 1e-12 * gradient * gradient;
+      8 * std::min<double>(rows_, context.sample.drawn()) * (1 + slope * slope) + 1e-12 * gradient * gradient;
 }
 
 Steps SplitSearch::steps(int feature) const {

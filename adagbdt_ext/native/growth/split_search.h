@@ -44,7 +44,7 @@ struct SearchContext {
   const std::vector<int>& features;  // the tree's, ascending
   uint64_t key;                      // of the nodes' random draws
   // Whether a search reads its node's `rows`, which cost a pass over a sample's weights.
-  bool counts_matter = settings.min_rows > 1 || settings.smoothing > 0 ||
+  bool counts_matter = sample.merged() || settings.min_rows > 1 || settings.smoothing > 0 ||
                        std::any_of(features.begin(), features.end(),
                                    [this](int feature) { return table.features[feature].categorical; });
 

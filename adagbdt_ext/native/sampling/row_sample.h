@@ -16,10 +16,13 @@ class RowSample {
   void for_each_block(int threads, const Body& body) const {
     for_blocks(threads, gradients_.rows, [&](Block block, int) {
       DrawnBlock drawn;
-      draw_kernels().gather(lottery_, gradients_.g + block.begin, gradients_.h + block.begin, kept(block),
-                            block.size, &drawn);
+      gather(block, &drawn);
       body(block, drawn, starts_[block.index]);
     });
+  }
+  void gather(Block block, DrawnBlock* drawn) const {
+    draw_kernels().gather(lottery_, gradients_.g + block.begin, gradients_.h + block.begin, kept(block),
+                          block.size, drawn);
   }
 
   const uint64_t* kept(Block block) const { return kept_.data() + block.begin / 64; }
