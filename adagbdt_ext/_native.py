@@ -2,22 +2,13 @@
 
 import ctypes
 import functools
-import hashlib
 import threading
 from importlib import resources
-from pathlib import Path
 from typing import Any
 
-import lightgbm
-from lightgbm.basic import _LIB, LightGBMError
+from lightgbm.basic import LightGBMError
 
-LIGHTGBM_VERSION = "4.7.0"
-# SHA-256 of lib_lightgbm.so in the official wheels. Another build of the same release may lay its classes
-# out differently, so the version alone proves nothing.
-KNOWN_BUILDS = {
-    "573d57e8a2c6290c2271b99b87afa7a802e796eafc9e8d66aefa0913cbc1616a",  # manylinux x86-64
-    "05ec49bad350009b9debd36769ef1cced2132cd93abfe3fe0b8aa116c4388052",  # manylinux aarch64
-}
+from adagbdt_ext import releases
 
 
 class Options(ctypes.Structure):
@@ -28,21 +19,9 @@ class Record(ctypes.Structure):
     """native/engine/record.h, likewise."""
 
 
-def check_lightgbm() -> None:
-    """Refuse a LightGBM whose memory layout the library was not compiled for."""
-    path = Path(_LIB._name)
-    if hashlib.sha256(path.read_bytes()).hexdigest() not in KNOWN_BUILDS:
-        raise LightGBMError(
-            f"adagbdt runs only inside the official LightGBM {LIGHTGBM_VERSION} wheel for Linux, but {path} "
-            f"(version {lightgbm.__version__}) is another build. Install the wheel with: pip install "
-            f"--force-reinstall --no-deps --only-binary lightgbm lightgbm=={LIGHTGBM_VERSION}"
-        )
-
-
 @functools.cache
 def library() -> ctypes.CDLL:
-    check_lightgbm()
-    path = resources.files("adagbdt_ext") / "libadagbdt.so"
+    path = resources.files("adagbdt_ext") / f"libadagbdt-{releases.identify()}.so"
     if not path.is_file():
         raise LightGBMError(
             f"adagbdt's native library is not built in {path}. Install the package (`pip install .`) and run "

@@ -10,8 +10,7 @@ from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from lightgbm import LGBMClassifier, LGBMModel
+from lightgbm import LGBMClassifier, LGBMModel, compat
 from numpy.typing import NDArray
 
 from adagbdt_ext.params import selects_adagbdt
@@ -23,6 +22,8 @@ _hidden: ContextVar[tuple[LGBMModel, NDArray[np.intp]] | None] = ContextVar("hid
 
 
 def install() -> None:
+    if not compat.PANDAS_INSTALLED:
+        return
     if hasattr(LGBMClassifier.fit, "__wrapped__"):  # by MLflow's autolog, say, which must see all the labels
         return
     wrap(LGBMClassifier, "fit", _fit_classifier)
@@ -30,6 +31,8 @@ def install() -> None:
 
 
 def _fit_classifier(stock: Callable[..., Any], self: LGBMClassifier, *args: Any, **kwargs: Any) -> Any:
+    import pandas as pd
+
     if not selects_adagbdt({"boosting_type": self.boosting_type} | self._other_params):
         return stock(self, *args, **kwargs)
     given = inspect.signature(stock).bind(self, *args, **kwargs).arguments

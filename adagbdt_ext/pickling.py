@@ -9,7 +9,7 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-from lightgbm import Booster, LGBMModel, dask
+from lightgbm import Booster, LGBMModel, compat, dask
 from lightgbm.basic import _ConfigAliases
 
 from adagbdt_ext import records
@@ -30,17 +30,23 @@ _clones: weakref.WeakSet[LGBMModel] = weakref.WeakSet()
 
 
 def install() -> None:
+    wrap(Booster, "__getstate__", _booster_state)
+    wrap(Booster, "__reduce_ex__", _reduce_booster)
+    wrap(Booster, "__setstate__", _load_booster)
+    if compat.SKLEARN_INSTALLED:  # or else LightGBM refuses to make an estimator
+        _install_for_estimators()
+
+
+def _install_for_estimators() -> None:
     for owner in (LGBMModel, dask.DaskLGBMClassifier, dask.DaskLGBMRegressor, dask.DaskLGBMRanker):
         wrap(owner, "__getstate__", _estimator_state)
         # Dask's estimators are copied through their state, which leaves out the client.
         owner.__copy__ = _copy if owner is LGBMModel else None
     wrap(LGBMModel, "__reduce_ex__", _reduce_estimator)
     wrap(LGBMModel, "__setstate__", _load_estimator)
-    wrap(LGBMModel, "__sklearn_clone__", _clone)
     wrap(LGBMModel, "get_params", _get_params)
-    wrap(Booster, "__getstate__", _booster_state)
-    wrap(Booster, "__reduce_ex__", _reduce_booster)
-    wrap(Booster, "__setstate__", _load_booster)
+    if hasattr(LGBMModel, "__sklearn_clone__"):  # since scikit-learn 1.3
+        wrap(LGBMModel, "__sklearn_clone__", _clone)
 
 
 class _RegistersIfInstalled:

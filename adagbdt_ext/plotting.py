@@ -34,7 +34,10 @@ def plot_history(
     grid: bool = True,
 ) -> "Axes":
     """Plot a field of `history()` by iteration, one line per class. The rest is as in `lgb.plot_metric`."""
-    import matplotlib.pyplot as plt  # slow to import, and training never needs it
+    try:
+        import matplotlib.pyplot as plt  # slow to import, and training never needs it
+    except ImportError as error:
+        raise ImportError("plot_history needs matplotlib: pip install matplotlib") from error
 
     if field not in _LABELS:
         raise ValueError(f"field must be one of {', '.join(_LABELS)}, not {field!r}.")

@@ -12,12 +12,13 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-from lightgbm import Booster, Dataset, EvalResult
+from lightgbm import Booster, Dataset
 from lightgbm.callback import CallbackEnv
 from lightgbm.sklearn import _EvalFunctionWrapper
 from numpy.typing import NDArray
 
 from adagbdt_ext import _native
+from adagbdt_ext.releases import evaluation
 
 # These cannot be had from the shards' values, so the workers exchange their rows' scores.
 _NEED_ALL_ROWS = ("auc", "average_precision", "auc_mu", "r2")
@@ -123,9 +124,8 @@ class EvaluateTogether:
             self.all_rows = {name: _AllRows(booster, name) for name in self.names}
         sets = dict(zip(booster.name_valid_sets, booster.valid_sets, strict=True))
         own = [
-            (r.dataset_name, r.metric_name, r.maximize, r.metric_value, _share(r.metric_name, data))
-            for r in results
-            for data in [sets[r.dataset_name]]
+            (name, metric, maximize, value, _share(metric, sets[name]))
+            for name, metric, value, maximize, *_ in results
         ]
         shards: dict[str, dict[tuple[str, bool], list[list[float]]]] = {name: {} for name in self.names}
         for text in _gather(booster, json.dumps(own).encode()):
@@ -138,5 +138,5 @@ class EvaluateTogether:
                 value = (
                     rows.built_in(metric) if metric in _NEED_ALL_ROWS else _combine(metric, values, shares)
                 )
-                results.append(EvalResult(name, metric, value, maximize))
-            results.extend(EvalResult(name, *found) for f in self.functions for found in rows.custom(f))
+                results.append(evaluation(name, metric, value, maximize))
+            results.extend(evaluation(name, *found) for f in self.functions for found in rows.custom(f))

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 from lightgbm import LGBMClassifier, LGBMModel
-from lightgbm.sklearn import _validate_eval_set_Xy
-from sklearn.preprocessing import LabelEncoder
 
+from adagbdt_ext import releases
 from adagbdt_ext.params import selects_adagbdt
 from adagbdt_ext.shard_metrics import EvaluateTogether
 
@@ -18,7 +17,7 @@ def train_together(stock: Callable[..., LGBMModel], **job: Any) -> LGBMModel:
         return stock(**job)
     if job["model_factory"] is LGBMClassifier:
         job["model_factory"] = _classifier_for(job["client"], job["label"])
-    if sets := _validate_eval_set_Xy(**{name: job.get(name) for name in ("eval_set", "eval_X", "eval_y")}):
+    if sets := releases.validation_sets(job):
         job |= _shared_evaluation(job, len(sets))
     return stock(**job)
 
@@ -27,7 +26,8 @@ def _classifier_for(client: Any, label: Any) -> type[LGBMClassifier]:
     """LightGBM has each worker number the classes that its own shard holds. A shard that lacks one then
     trains on wrong labels, or builds another number of trees per round and hangs the cluster.
     """
-    from dask import delayed  # an optional extra
+    from dask import delayed  # optional, as is scikit-learn
+    from sklearn.preprocessing import LabelEncoder
 
     parts = label.to_delayed()  # an array for a Dask array, a list for a data frame
     found = [delayed(np.unique)(part) for part in getattr(parts, "flat", parts)]
@@ -38,9 +38,9 @@ def _classifier_for(client: Any, label: Any) -> type[LGBMClassifier]:
             super().__setattr__(name, encoder if name == "_le" else value)
 
         def fit(self, *args: Any, eval_X: Any = None, eval_y: Any = None, **kwargs: Any) -> Any:
-            # LightGBM passes these labels on without numbering them.
-            numbered = tuple(map(encoder.transform, eval_y)) if eval_y else None
-            return super().fit(*args, eval_X=eval_X or None, eval_y=numbered, **kwargs)
+            if eval_y:  # LightGBM passes these labels on without numbering them
+                kwargs |= {"eval_X": eval_X, "eval_y": tuple(map(encoder.transform, eval_y))}
+            return super().fit(*args, **kwargs)
 
     return ShardClassifier
 

@@ -1,42 +1,68 @@
-# Defines the target `lightgbm`: the official wheel's library, with the same release's headers.
-# The wheel has no headers, so they come from the source archive: LIGHTGBM_SDIST, or else pip fetches it.
-set(LIGHTGBM_VERSION 4.7.0)
-set(LIGHTGBM_SDIST_SHA256 f8e20f682c9aabd000bcf4a7ed8aa6f473c1adfecccae34ec24e823d156f4af0)
-
+# A target lightgbm-RELEASE for each of LIGHTGBM_RELEASES: the official wheel's library, and the headers from
+# the source archive. pip fetches those that are not in the folder LIGHTGBM_ARCHIVES.
+set(releases_file "${CMAKE_SOURCE_DIR}/adagbdt_ext/releases.json")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${releases_file}")
+file(READ "${releases_file}" checksums)
+if(NOT LIGHTGBM_RELEASES)
+  string(REGEX MATCHALL "[0-9]+\\.[0-9]+\\.[0-9]+" LIGHTGBM_RELEASES "${checksums}")
+endif()
+set(archives "$ENV{LIGHTGBM_ARCHIVES}")
+if(NOT archives)
+  set(archives "${CMAKE_BINARY_DIR}/archives")
+endif()
+set(cpu ${CMAKE_SYSTEM_PROCESSOR})
 find_package(Python REQUIRED COMPONENTS Interpreter)
-execute_process(
-  COMMAND "${Python_EXECUTABLE}" -c
-          "import importlib.util as u; print(u.find_spec('lightgbm').submodule_search_locations[0], end='')"
-  OUTPUT_VARIABLE lightgbm_package COMMAND_ERROR_IS_FATAL ANY)
 
-set(lightgbm_source "${CMAKE_BINARY_DIR}/lightgbm-${LIGHTGBM_VERSION}")
-if(NOT EXISTS "${lightgbm_source}")
-  set(archive "$ENV{LIGHTGBM_SDIST}")
+# Sets `archive` to the file that matches `pattern`. Further arguments tell pip which file to fetch.
+function(fetch_lightgbm release pattern)
+  file(GLOB archive "${archives}/${pattern}")
   if(NOT archive)
-    set(archive "${lightgbm_source}.tar.gz")
-    execute_process(
-      COMMAND "${Python_EXECUTABLE}" -m pip download --quiet --no-deps --no-binary lightgbm
-              --dest "${CMAKE_BINARY_DIR}" "lightgbm==${LIGHTGBM_VERSION}")
+    execute_process(COMMAND "${Python_EXECUTABLE}" -m pip download --quiet --no-deps --dest "${archives}"
+                            ${ARGN} "lightgbm==${release}")
+    file(GLOB archive "${archives}/${pattern}")
   endif()
-  if(NOT EXISTS "${archive}")
-    message(FATAL_ERROR "LightGBM's headers are missing: no file ${archive}. To build offline, set "
-                        "LIGHTGBM_SDIST to the absolute path of lightgbm-${LIGHTGBM_VERSION}.tar.gz.")
+  if(NOT archive)
+    message(FATAL_ERROR "pip could not fetch ${pattern}. To build offline, put it in a folder, and set "
+                        "LIGHTGBM_ARCHIVES to that folder's absolute path.")
   endif()
-  file(SHA256 "${archive}" digest)
-  if(NOT digest STREQUAL LIGHTGBM_SDIST_SHA256)
-    message(FATAL_ERROR "${archive} is not the LightGBM ${LIGHTGBM_VERSION} release: its SHA-256 is ${digest}.")
-  endif()
-  file(ARCHIVE_EXTRACT INPUT "${archive}" DESTINATION "${CMAKE_BINARY_DIR}")
-endif()
+  set(archive "${archive}" PARENT_SCOPE)
+endfunction()
 
-add_library(lightgbm SHARED IMPORTED)
-set_target_properties(lightgbm PROPERTIES
-  IMPORTED_LOCATION "${lightgbm_package}/lib/lib_lightgbm.so" IMPORTED_SONAME lib_lightgbm.so)
-target_compile_definitions(lightgbm INTERFACE USE_SOCKET)
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  target_compile_definitions(lightgbm INTERFACE MM_MALLOC MM_PREFETCH)
-endif()
-foreach(folder include src external_libs/fmt/include external_libs/fast_double_parser/include
-               external_libs/nanoarrow/src)
-  target_include_directories(lightgbm INTERFACE "${lightgbm_source}/${folder}")
+function(require_checksum file release kind)
+  string(JSON expected GET "${checksums}" ${release} ${kind})
+  file(SHA256 "${file}" digest)
+  if(NOT digest STREQUAL expected)
+    message(FATAL_ERROR "${file} is not from the LightGBM ${release} release: its SHA-256 is ${digest}.")
+  endif()
+endfunction()
+
+foreach(release IN LISTS LIGHTGBM_RELEASES)
+  set(folder "${CMAKE_BINARY_DIR}/lightgbm-${release}")
+  set(library "${folder}/lightgbm/lib/lib_lightgbm.so")
+  if(NOT EXISTS "${library}")
+    fetch_lightgbm(${release} lightgbm-${release}.tar.gz --no-binary lightgbm)
+    require_checksum("${archive}" ${release} source)
+    file(ARCHIVE_EXTRACT INPUT "${archive}" DESTINATION "${CMAKE_BINARY_DIR}")
+    fetch_lightgbm(${release} lightgbm-${release}-*_${cpu}.whl
+                   --platform manylinux_2_28_${cpu} --platform manylinux2014_${cpu})
+    file(ARCHIVE_EXTRACT INPUT "${archive}" DESTINATION "${folder}" PATTERNS lightgbm/lib)
+  endif()
+  require_checksum("${library}" ${release} ${cpu})
+
+  set(target lightgbm-${release})
+  add_library(${target} SHARED IMPORTED)
+  set_target_properties(${target} PROPERTIES IMPORTED_LOCATION "${library}" IMPORTED_SONAME lib_lightgbm.so)
+  string(REPLACE "." "" digits ${release})
+  target_compile_definitions(${target} INTERFACE LIGHTGBM_RELEASE=${digits} USE_SOCKET)
+  if(cpu STREQUAL "x86_64")
+    target_compile_definitions(${target} INTERFACE MM_MALLOC MM_PREFETCH)
+  endif()
+  foreach(headers include src external_libs/fmt/include external_libs/fast_double_parser/include)
+    target_include_directories(${target} INTERFACE "${folder}/${headers}")
+  endforeach()
 endforeach()
+
+# LightGBM's Arm wheels have libstdc++'s older std::string, and strings cross between us.
+if(cpu STREQUAL "aarch64")
+  add_compile_definitions(_GLIBCXX_USE_CXX11_ABI=0)
+endif()

@@ -2,6 +2,7 @@
 
 from lightgbm import Booster, Dataset, LGBMModel, engine
 
+from adagbdt_ext import releases
 from adagbdt_ext.tables import binning, folds, prediction
 from adagbdt_ext.wrapping import wrap
 
@@ -10,9 +11,9 @@ def install() -> None:
     wrap(Booster, "__init__", binning.create_booster)
     wrap(Dataset, "_lazy_init", binning.lazy_init)
     wrap(Dataset, "_Dataset__init_from_np2d", binning.from_array)
-    wrap(Dataset, "_Dataset__init_from_narwhals", binning.from_narwhals)
+    wrap(Dataset, releases.ARROW_CONSTRUCTOR, binning.from_table)
     for form in ("csr", "csc"):
-        wrap(Dataset, f"_Dataset__init_from_{form}", binning.from_sparse)
+        wrap(Dataset, f"_Dataset__init_from_{form}", binning.from_table)
     wrap(Dataset, "get_feature_name", binning.feature_names)
     wrap(Dataset, "subset", folds.subset)
     wrap(engine, "_make_n_folds", folds.make_folds)

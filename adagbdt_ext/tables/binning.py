@@ -1,6 +1,7 @@
 """Builds the Datasets of a script that chose adagbdt. They are ordinary ones, byte for byte LightGBM's."""
 
 import ctypes
+import inspect
 import weakref
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +11,7 @@ from lightgbm import Booster, Dataset, basic
 
 from adagbdt_ext import _native
 from adagbdt_ext.params import selects_adagbdt
-from adagbdt_ext.tables.layout import Categories, Table, categorical_columns, describe, describe_arrow
+from adagbdt_ext.tables.layout import Categories, Table, categorical_columns, describe
 
 # Those that were handed to `Booster(params, dataset)`, which does not pass its parameters on.
 _chosen: weakref.WeakSet[Dataset] = weakref.WeakSet()
@@ -64,28 +65,27 @@ def lazy_init(stock: Callable[..., Dataset], self: Dataset, **given: Any) -> Dat
     return stock(self, **given | {"data": stand_in})
 
 
-def from_array(stock: Callable[..., Dataset], self: Dataset, *, mat: Any, **given: Any) -> Dataset:
-    if isinstance(mat, _FrameAsArray):
-        self.pandas_categorical = mat.categories
-        if build(self, mat.table, **given):
-            return self
-        mat = basic._data_from_pandas(mat.frame, "auto", "auto", mat.categories)[0]
-    elif is_ours(self) and build(self, describe(mat, None), **given):
+def from_array(stock: Callable[..., Dataset], self: Dataset, *args: Any, **kwargs: Any) -> Dataset:
+    mat, params_str, ref_dataset = _arguments(stock, self, *args, **kwargs)
+    if not isinstance(mat, _FrameAsArray):
+        return from_table(stock, self, *args, **kwargs)
+    self.pandas_categorical = mat.categories
+    if build(self, mat.table, params_str, ref_dataset):
         return self
-    return stock(self, mat=mat, **given)
+    mat = basic._data_from_pandas(mat.frame, "auto", "auto", mat.categories)[0]
+    return stock(self, mat=mat, params_str=params_str, ref_dataset=ref_dataset)
 
 
-def from_narwhals(stock: Callable[..., Dataset], self: Dataset, *, data: Any, **given: Any) -> Dataset:
-    if is_ours(self) and build(self, describe_arrow(data), **given):
+def from_table(stock: Callable[..., Dataset], self: Dataset, *args: Any, **kwargs: Any) -> Dataset:
+    data, params_str, ref_dataset = _arguments(stock, self, *args, **kwargs)
+    if is_ours(self) and build(self, describe(data, None), params_str, ref_dataset):
         return self
-    return stock(self, data=data, **given)
+    return stock(self, *args, **kwargs)
 
 
-def from_sparse(stock: Callable[..., Dataset], self: Dataset, **given: Any) -> Dataset:
-    matrix = given["csr" if "csr" in given else "csc"]
-    if is_ours(self) and build(self, describe(matrix, None), given["params_str"], given["ref_dataset"]):
-        return self
-    return stock(self, **given)
+def _arguments(stock: Callable[..., Dataset], *args: Any, **kwargs: Any) -> list[Any]:
+    """Those after `self`, which one release passes by name and another by place."""
+    return list(inspect.signature(stock).bind(*args, **kwargs).arguments.values())[1:]
 
 
 def feature_names(stock: Callable[..., list[str]], self: Dataset) -> list[str]:

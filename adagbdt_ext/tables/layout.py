@@ -9,12 +9,17 @@ from lightgbm import basic
 from numpy.typing import NDArray
 from scipy import sparse
 
+from adagbdt_ext import releases
+
 Categories = list[list[Any]]
 
 # In the order of the enums in native/kernels/binning.h.
 _TYPES = {np.dtype(letter): index for index, letter in enumerate("fdbhilBHIL")}
 _TYPES[np.dtype(bool)] = _TYPES[np.dtype(np.uint8)]
 _NO_NULLS, _NEGATIVE, _SET_BYTES = range(3)
+_capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
 
 
 class _Part(ctypes.Structure):
@@ -62,19 +67,14 @@ def describe(data: Any, categories: Categories | None) -> Table | None:
         return _describe_frame(data, categories) if _has_cells(data) else None
     if sparse.issparse(data):
         return _describe_sparse(data) if _has_cells(data) else None
-    if basic.nwd.is_into_dataframe(data):
-        return describe_arrow(basic.nw.from_native(data))
-    return None
+    table = releases.arrow_table(data)
+    return _describe_arrow(table) if table is not None and _has_cells(table) else None
 
 
-def describe_arrow(frame: Any) -> Table | None:
-    """For any eager narwhals frame, such as one of Arrow or polars. It can be read once."""
-    if not _has_cells(frame):
-        return None
-    capsule = frame.__arrow_c_stream__()
-    return Table(
-        _Source(*frame.shape, stream=basic._extract_arrow_stream_capsule_pointer(capsule)), [capsule]
-    )
+def _describe_arrow(table: Any) -> Table:
+    """It can be read once."""
+    capsule = table.__arrow_c_stream__()
+    return Table(_Source(*table.shape, stream=_capsule_pointer(capsule, b"arrow_array_stream")), [capsule])
 
 
 def categorical_columns(frame: Any) -> dict[int, Any]:

@@ -15,6 +15,8 @@ SAMPLED = {"boosting": "adagbdt", "sample_size": 0.3, "verbose": -1, "num_thread
 STOCK = {"boosting": "gbdt", "sample_size": None}
 # The options that send a sample to each grower.
 GROWERS = {"fast": {}, "lightgbm": {"histogram_pool_size": 1e-6}}
+# Before 4.7, LightGBM has no `eval_X`, no metric r2, and reads only pyarrow's tables through Arrow.
+OLDER_LIGHTGBM = lgb.__version__ == "4.6.0"
 
 
 def simulate(rows=4000, columns=6, seed=0, noise=0.5):
@@ -85,6 +87,13 @@ def tree_fields(booster):
         }
         for text in trees_text(booster).split("Tree=")[1:]
     ]
+
+
+def validation(*pairs):
+    """An estimator's arguments for these pairs of table and labels."""
+    if OLDER_LIGHTGBM:
+        return {"eval_set": list(pairs)}
+    return dict(zip(("eval_X", "eval_y"), zip(*pairs, strict=True), strict=True))
 
 
 def mse(model, x, y):

@@ -13,7 +13,16 @@ from sklearn.metrics import log_loss, ndcg_score, roc_auc_score
 import adagbdt_ext
 from adagbdt_ext import history
 
-from .support import assert_sampled, labels_for, mse, simulate, tree_fields, trees_text
+from .support import (
+    OLDER_LIGHTGBM,
+    assert_sampled,
+    labels_for,
+    mse,
+    simulate,
+    tree_fields,
+    trees_text,
+    validation,
+)
 
 distributed = pytest.importorskip("distributed")
 da = pytest.importorskip("dask.array")
@@ -133,13 +142,13 @@ def evaluated_on_one_machine(model, x, y, metrics, **fields):
     data = lgb.Dataset(x, y, init_score=model.booster_.predict(x, raw_score=True), **fields)
     params = {"objective": model.objective_, "num_class": model.booster_.num_model_per_iteration()}
     results = lgb.Booster(params | {"metric": metrics, "verbose": -1}, data).eval_train()
-    return {result.metric_name: pytest.approx(result.metric_value, rel=1e-6) for result in results}
+    return {result[1]: pytest.approx(result[2], rel=1e-6) for result in results}
 
 
 @pytest.mark.parametrize(
     ("kind", "edges", "metrics"),
     [
-        (lgb.DaskLGBMRegressor, None, ["l2", "rmse", "gamma_deviance", "r2"]),
+        (lgb.DaskLGBMRegressor, None, ["l2", "rmse", "gamma_deviance", *([] if OLDER_LIGHTGBM else ["r2"])]),
         (lgb.DaskLGBMClassifier, [0.5], ["binary_logloss", "auc", "average_precision"]),
         (lgb.DaskLGBMClassifier, [-0.5, 1.5], ["multi_logloss", "auc_mu"]),
         (lgb.DaskLGBMRanker, [0, 1, 2], ["ndcg", "map"]),
@@ -156,8 +165,7 @@ def test_workers_stop_early_together_on_the_metric_of_all_shards(client, kind, e
         extra["eval_group"] = [shard(client, fields["group"], 5)]
     model = kind(**BASE | OURS | {"n_estimators": 200, "learning_rate": 0.5}, first_metric_only=True).fit(
         *(shard(client, values, 1000) for values in (x, y)),
-        eval_X=shard(client, test_x, 100),
-        eval_y=shard(client, test_y, 100),
+        **validation((shard(client, test_x, 100), shard(client, test_y, 100))),
         eval_metric=metrics,
         callbacks=[lgb.early_stopping(3, verbose=False)],
         **extra,
@@ -171,10 +179,9 @@ def test_early_stopping_by_a_function_when_a_worker_has_no_validation_rows(clien
     names = np.array(["no", "yes"])
     model = lgb.DaskLGBMClassifier(**BASE | OURS | {"n_estimators": 200}, early_stopping_round=3).fit(
         *(shard(client, values, 1000) for values in (x, names[(y > 0) * 1])),
-        eval_X=(da.from_array(tests[0][0]), da.from_array(tests[1][0], (250, -1))),
-        eval_y=(
-            da.from_array(names[(tests[0][1] > 0) * 1]),
-            da.from_array(names[(tests[1][1] > 0) * 1], 250),
+        **validation(
+            (da.from_array(tests[0][0]), da.from_array(names[(tests[0][1] > 0) * 1])),
+            (da.from_array(tests[1][0], (250, -1)), da.from_array(names[(tests[1][1] > 0) * 1], 250)),
         ),
         eval_metric=lambda label, chance: ("own", roc_auc_score(label, chance), True),
     )

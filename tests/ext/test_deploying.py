@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 
 from adagbdt_ext import AdaGBDTClassifier, AdaGBDTRanker, AdaGBDTRegressor, history
 
-from .support import SAMPLED, assert_sampled, fit, run_python, simulate
+from .support import OLDER_LIGHTGBM, SAMPLED, assert_sampled, fit, run_python, simulate
 
 QUICK = {"sample_size": 0.3, "n_estimators": 4, "n_jobs": 1, "verbose": -1}
 X, Y = simulate(1000)
@@ -65,6 +65,25 @@ def test_with_lightgbm_alone_models_predict_and_never_fit_as_gbdt(saved):
         assert lgb.train({"verbose": -1}, lgb.Dataset(x, y), 2, init_model=booster).num_trees() == 12
     """
     assert run_python(code, saved).startswith("predicted")  # and with no warning before that
+
+
+@pytest.mark.skipif(not OLDER_LIGHTGBM, reason="needs the two releases of `make test-releases`")
+def test_pickles_pass_to_another_release_of_lightgbm_and_back(saved):
+    code = """
+        import joblib, lightgbm as lgb, sklearn
+        x, y, pairs = joblib.load("pickle")
+        pairs.append(joblib.load("booster"))
+        assert all((model.predict(x) == expected).all() for model, expected in pairs)
+        models = [sklearn.clone(model).fit(x, y) for model, _ in pairs[:4]]
+        models.append(lgb.train(pairs[-1][0].params, lgb.Dataset(x, y), init_model=pairs[-1][0]))
+        joblib.dump([(model, model.predict(x)) for model in models], "returned")
+        print(lgb.__version__)
+    """
+    if run_python(code, saved, PYTHONPATH="").split()[-1] == lgb.__version__:
+        pytest.skip("only one release is installed")
+    for model, expected in joblib.load(saved / "returned"):
+        np.testing.assert_array_equal(model.predict(X), expected)
+        assert_sampled(model)
 
 
 def test_where_the_package_is_installed_estimators_fit_again_without_register(saved):

@@ -4,6 +4,7 @@ import pickle
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import lightgbm as lgb
 import numpy as np
@@ -42,6 +43,17 @@ def test_registering_changes_no_other_boosting_type(tmp_path):
         print(models() == before, lgb.Booster.__init__ is hook, len(adagbdt_ext.history(fresh)["rows"]))
     """
     assert run_python(code, tmp_path).split() == ["True", "True", "2"]
+
+
+def test_the_library_needs_only_what_lightgbm_needs(tmp_path):
+    code = f"""
+        import importlib.metadata, runpy, sys
+        for name in importlib.metadata.packages_distributions():
+            if name not in ("adagbdt_ext", "lightgbm", "narwhals", "numpy", "scipy"):
+                sys.modules.setdefault(name, None)  # any import of it now fails
+        runpy.run_path({str(Path(__file__).with_name("bare_use.py"))!r})
+    """
+    assert f"bare LightGBM {lgb.__version__}" in run_python(code, tmp_path)
 
 
 def test_an_unknown_lightgbm_build_is_refused(tmp_path):

@@ -142,11 +142,12 @@ def test_new_training_data_and_new_labels(grower):
 
 
 @pytest.mark.parametrize("objective", ["regression", "binary", "multiclass"])
-def test_refit_is_lightgbms(objective):
+def test_refit_is_lightgbms(objective, tmp_path):
     (x, y), (new_x, new_y) = simulate(), simulate(seed=1)
     (label, params), (new_label, _) = labels_for(objective, y), labels_for(objective, new_y + 1)
     ours = fit(x, label, params)
-    plain = lgb.Booster(model_str=ours.model_to_string())
+    ours.save_model(tmp_path / "model")
+    plain = lgb.Booster(model_file=tmp_path / "model")
     mine, theirs = (booster.refit(new_x, new_label, decay_rate=0.5).predict(x) for booster in (ours, plain))
     np.testing.assert_allclose(mine, theirs, atol=1e-5)
     assert np.abs(mine - ours.predict(x)).max() > 0.01

@@ -78,7 +78,7 @@ double pick(std::vector<Candidate>& rows, const Window& window, double alpha) {
   return upper->residual - (upper->residual - lower) * ranks.descent;
 }
 
-double pick_weighted(std::vector<Candidate>& rows, const Window& window, double alpha) {
+double pick_weighted(std::vector<Candidate>& rows, const Window& window, double alpha, bool by_next_weight) {
   const auto smaller = [](const Candidate& a, const Candidate& b) {
     return a.residual < b.residual || (a.residual == b.residual && a.row < b.row);
   };
@@ -99,6 +99,11 @@ double pick_weighted(std::vector<Candidate>& rows, const Window& window, double 
   }
   if (found == rows.begin() || found + 1 == rows.end()) return found->residual;
   const double previous = std::max_element(rows.begin(), found, smaller)->residual;
+  if (by_next_weight) {
+    const double next = std::min_element(found + 1, rows.end(), smaller)->weight;
+    if (next < 1) return found->residual;
+    return previous + (threshold - below - found->weight) / next * (found->residual - previous);
+  }
   if (found->weight < 1) return previous;
   return previous + (threshold - below) / found->weight * (found->residual - previous);
 }
@@ -181,16 +186,18 @@ std::vector<std::optional<double>> Percentiles::find(double alpha, const Residua
       const std::vector<Candidate>& part = candidates_[stripe * leaves + leaf];
       own.insert(own.end(), part.begin(), part.end());
     }
-    if (!own.empty()) values[leaf] = (weight ? pick_weighted : pick)(own, windows[leaf], alpha);
+    if (own.empty()) return;
+    values[leaf] = weight ? pick_weighted(own, windows[leaf], alpha, residuals.by_next_weight)
+                          : pick(own, windows[leaf], alpha);
   });
   return values;
 }
 
-double percentile_of_labels(double alpha, const Targets& targets, int threads) {
+double percentile_of_labels(double alpha, const Targets& targets, int threads, bool by_next_weight) {
   // Every row's score and leaf. Pages that are never written cost no memory.
   const std::unique_ptr<void, void (*)(void*)> zeros(std::calloc(targets.rows, sizeof(double)), std::free);
   if (!zeros) throw std::bad_alloc();
-  const Residuals labels{targets, static_cast<const double*>(zeros.get()), nullptr};
+  const Residuals labels{targets, static_cast<const double*>(zeros.get()), nullptr, by_next_weight};
   return Percentiles().find(alpha, labels, static_cast<const uint8_t*>(zeros.get()), 1, threads)[0].value_or(
       0);
 }

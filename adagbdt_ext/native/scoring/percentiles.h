@@ -15,6 +15,8 @@ struct Residuals {
   Targets targets;
   const double* score;  // a residual is the label less the score
   const uint64_t* bag;  // if not null, only the rows whose bit is set count
+  // LightGBM 4.6 interpolates a weighted percentile by the weight of the row after it, not by its own.
+  bool by_next_weight = false;
 };
 
 // Keeps its memory from tree to tree.
@@ -37,6 +39,6 @@ class Percentiles {
   std::vector<std::vector<Candidate>> candidates_;  // by stripe and leaf
 };
 
-double percentile_of_labels(double alpha, const Targets& targets, int threads);
+double percentile_of_labels(double alpha, const Targets& targets, int threads, bool by_next_weight);
 
 }  // namespace adagbdt

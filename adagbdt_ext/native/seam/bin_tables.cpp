@@ -1,6 +1,7 @@
 #include "seam/bin_tables.h"
 
 #include "seam/layout/storage.h"
+#include "seam/release.h"
 #include "seam/tally.h"
 #include "support/parallel.h"
 
@@ -20,7 +21,7 @@ std::vector<Source> find_sources(const TrainingData& data, BinTable* table) {
   for (int index = 0; index < data.features();
        ++index) {  // inner order: a group's features follow each other
     const int feature = data.feature_at(dataset.RealFeatureIndex(index));
-    const int group = dataset.Feature2Group(index), part = dataset.Feature2SubFeature(index);
+    const int group = dataset.Feature2Group(index), part = place_in_group(dataset, index);
     const bool apart = dataset.IsMultiGroup(group);
     if (apart || part == 0) sources.push_back({group, apart ? part : -1});
     Feature& placed = table->features[feature] = data.describe(feature);

@@ -2,6 +2,7 @@
 
 #include "scoring/percentiles.h"
 #include "seam/cluster.h"
+#include "seam/release.h"
 #include "seam/tally.h"
 
 namespace adagbdt {
@@ -29,8 +30,8 @@ void Objective::require_labels_below(int limit) const {
 double Objective::BoostFromScore(int k) const {
   const std::optional<LeafPercentile> percentile = percentile_of(stock_);
   if (percentile)
-    return static_cast<lgb::label_t>(
-        percentile_of_labels(percentile->alpha, percentile->targets, OMP_NUM_THREADS()));
+    return static_cast<lgb::label_t>(percentile_of_labels(percentile->alpha, percentile->targets,
+                                                          OMP_NUM_THREADS(), kPercentilesByNextWeight));
   double score = 0;
   on_one_thread([&] { score = stock_.BoostFromScore(k); });
   return score;

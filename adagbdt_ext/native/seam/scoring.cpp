@@ -2,6 +2,7 @@
 
 #include "seam/api.h"
 #include "seam/cluster.h"
+#include "seam/release.h"
 #include "seam/tally.h"
 #include "seam/validation.h"
 
@@ -30,7 +31,8 @@ void Scoring::renew_leaves(lgb::Tree* tree, const RowLeaves& leaves, const uint6
   const std::vector<int>& numbers = leaves.stored_as();
   std::vector<std::optional<double>> by_number;
   leaves.with_numbers([&](const auto* number_of) {
-    by_number = percentiles_.find(percentile_->alpha, {percentile_->targets, score, bag}, number_of,
+    by_number = percentiles_.find(percentile_->alpha,
+                                  {percentile_->targets, score, bag, kPercentilesByNextWeight}, number_of,
                                   *std::max_element(numbers.begin(), numbers.end()) + 1, OMP_NUM_THREADS());
   });
   // As in LightGBM, a leaf's value is the mean over the workers that have rows in it.

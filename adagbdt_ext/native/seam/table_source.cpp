@@ -1,10 +1,10 @@
 #include "seam/table_source.h"
 
-#include <LightGBM/arrow.h>
-
 #include <stdexcept>
 #include <string>
 #include <string_view>
+
+#include "seam/release.h"
 
 namespace adagbdt {
 namespace {

@@ -15,7 +15,7 @@ from adagbdt_ext import AdaGBDTRegressor
 from adagbdt_ext.tables import binning
 
 from ..awkward_tables import FORMS, columns
-from ..support import SAMPLED, simulate
+from ..support import OLDER_LIGHTGBM, SAMPLED, simulate, validation
 
 SEEDS = int(os.environ.get("ADAGBDT_TEST_SEEDS", 12))
 # In the last case an edge falls among neighbouring doubles that count as one value, and changes the bundles.
@@ -151,7 +151,7 @@ WAYS_IN = {
     "train": lambda p, x, y: lgb.train(p, lgb.Dataset(x, y), 1, valid_sets=[lgb.Dataset(x, y)]),
     "Booster": lambda p, x, y: lgb.Booster(p, d := lgb.Dataset(x, y)).add_valid(d.create_valid(x, y), "v"),
     "estimator": lambda p, x, y: lgb.LGBMRegressor(boosting_type=p["boosting"], n_estimators=1).fit(
-        x, y, eval_X=x[1:], eval_y=y[1:]
+        x, y, **validation((x[1:], y[1:]))
     ),
     "our estimator": lambda p, x, y: AdaGBDTRegressor(boosting_type=p["boosting"], n_estimators=1).fit(x, y),
     "cv": lambda p, x, y: lgb.cv(p, lgb.Dataset(x, y), 1, stratified=False),
@@ -282,5 +282,7 @@ def test_an_initial_model_scores_a_frame(built):
     ],
 )
 def test_input_that_makes_lightgbm_abort_gets_an_error(table, params, cause):
-    with pytest.raises(lgb.basic.LightGBMError, match=cause):
+    refuses_itself = OLDER_LIGHTGBM and isinstance(table, pa.Table)
+    kind, cause = (ValueError, "Arrow table may only") if refuses_itself else (lgb.basic.LightGBMError, cause)
+    with pytest.raises(kind, match=cause):
         lgb.Dataset(table, np.zeros(5), params=params | {"boosting": "adagbdt"}).construct()

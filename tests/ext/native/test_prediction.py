@@ -17,7 +17,7 @@ from adagbdt_ext import AdaGBDTClassifier
 from adagbdt_ext.tables import prediction
 
 from ..awkward_tables import EXTREMES, FORMS, columns
-from ..support import SAMPLED, fit, labels_for, simulate, tree_fields
+from ..support import OLDER_LIGHTGBM, SAMPLED, fit, labels_for, simulate, tree_fields
 
 SEEDS = int(os.environ.get("ADAGBDT_TEST_SEEDS", 5))
 OUTPUTS = [{}, {"raw_score": True}, {"pred_leaf": True}]
@@ -74,7 +74,8 @@ def test_awkward_tables(form, seed, ways):
     for options in OUTPUTS:
         assert_as_lightgbm(booster, table, **options)
         assert_as_lightgbm(booster, table[5:16], **options)
-    assert ways == (["routed"] if sparse.issparse(table) else ["routed", "walked"]) * 3
+    expected = ["routed"] if sparse.issparse(table) else ["routed", "walked"]
+    assert ways == ([] if form == "polars" and OLDER_LIGHTGBM else expected * 3)
 
 
 @pytest.mark.parametrize("missing", [{}, {"zero_as_missing": True}, {"use_missing": False}])

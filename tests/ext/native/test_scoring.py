@@ -122,7 +122,8 @@ def test_leaf_percentiles(params, label, weights):
     weight = WEIGHTS[weights]
     settings = params | {"learning_rate": 1, "num_leaves": 5, "min_data_in_leaf": 1}
     offset = np.round(np.median(label) + X[:, 5])
-    label = label.astype(np.float32)
+    # The residuals are handed to LightGBM as labels below, and must keep their order in single precision.
+    label = ((label - offset).astype(np.float32) + offset).astype(np.float32)
     with counting() as taken:
         booster = fit(X, label, settings, rounds=1, weight=weight, init_score=offset)
     leaves = booster.predict(X, pred_leaf=True).ravel()
@@ -221,4 +222,4 @@ def test_metrics_follow_a_new_objective_and_new_training_rows():
     with counting() as taken:
         (result,) = booster.eval_train()
     assert taken["metrics"] == 1
-    assert result.metric_value == pytest.approx(np.mean((booster.predict(X[:5000]) - label[:5000]) ** 2))
+    assert result[2] == pytest.approx(np.mean((booster.predict(X[:5000]) - label[:5000]) ** 2))

@@ -2,6 +2,7 @@
 
 #include "io/sparse_bin.hpp"
 #include "seam/layout/bin_mapper.h"
+#include "seam/release.h"
 #include "support/parallel.h"
 
 namespace adagbdt {
@@ -111,7 +112,7 @@ void fill_dense(const Table& table, int threads, lgb::Dataset* dataset) {
 
 BinStore::BinStore(const lgb::Dataset& data, int feature) : mapper(data.FeatureBinMapper(feature)) {
   const lgb::FeatureGroup& group = *data.feature_groups_[data.Feature2Group(feature)];
-  const int part = data.Feature2SubFeature(feature);
+  const int part = place_in_group(data, feature);
   bin = group.is_multi_val_ ? group.multi_bin_data_[part].get() : group.bin_data_.get();
   common = mapper->GetMostFreqBin();
   offset = (group.is_multi_val_ ? 1 : group.bin_offsets_[part]) - (common == 0);

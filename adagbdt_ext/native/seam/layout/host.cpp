@@ -17,7 +17,7 @@ struct BoosterPrefix {
   lgb::Config config;
 };
 
-// LightGBM 4.7.0 sums a bagged root's integer gradients over the first n rows, not over the n in the bag.
+// LightGBM sums a bagged root's integer gradients over the first n rows, not over the n in the bag.
 // Nothing else reads the rows outside the bag, so those among the first n stand in for the bag's later rows.
 struct BaggedDiscretizer final : lgb::GradientDiscretizer {
   BaggedDiscretizer(lgb::GradientDiscretizer&& stock, const lgb::DataPartition& rows)

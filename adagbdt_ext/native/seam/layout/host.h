@@ -1,5 +1,5 @@
-// The files of this folder alone reach into LightGBM's private members. They hold for the one build that
-// adagbdt_ext/_native.py accepts; a new LightGBM release means reading them against its source.
+// The files of this folder alone reach into LightGBM's private members. They hold for the builds in
+// adagbdt_ext/releases.json; a new LightGBM release means reading them against its source.
 #pragma once
 
 #include <LightGBM/config.h>
@@ -25,6 +25,12 @@ class SampleStrategy;
 namespace adagbdt {
 
 namespace lgb = LightGBM;
+
+// An objective or a metric as the class that its name tells.
+template <typename Stock, typename Base>
+const Stock& as(const Base& object) {
+  return static_cast<const Stock&>(object);
+}
 
 // The stock booster that our learner lives in.
 class Host {

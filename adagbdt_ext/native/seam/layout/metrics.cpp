@@ -16,11 +16,6 @@ namespace {
 using Values = std::optional<std::vector<double>>;
 
 template <typename Stock>
-const Stock& as(const lgb::Metric& metric) {
-  return static_cast<const Stock&>(metric);
-}
-
-template <typename Stock>
 Evaluator mean_of(const Stock& stock, RowMetric metric, bool root = false) {
   const Targets targets{stock.label_, stock.weights_, stock.num_data_};
   const double divisor = metric.kind == RowMetric::kGammaDeviance ? 1 : stock.sum_weights_;

@@ -10,11 +10,6 @@ namespace adagbdt {
 namespace {
 
 template <typename Stock>
-const Stock& as(const lgb::ObjectiveFunction& objective) {
-  return static_cast<const Stock&>(objective);
-}
-
-template <typename Stock>
 Targets targets_of(const Stock& stock) {
   return {stock.label_, stock.weights_, stock.num_data_};
 }
