@@ -52,8 +52,6 @@ struct BinningKernels {
   // The rows of any other code than `skipped`. May overrun `rows` by 16.
   int (*find_others)(const uint16_t* codes, int n, int skipped, int32_t* rows);
   void (*fill_page)(const uint16_t* codes, int n, int first, int missing, uint8_t* page);
-  // Writes byte + offset, and leaves the rows of kPageMissing as they are.
-  void (*overlay_page)(const uint8_t* page, int n, int offset, uint16_t* out);
 };
 
 inline const BinningKernels& binning_kernels() { return chosen_table<BinningKernels>(); }

@@ -69,8 +69,7 @@ void Binner::bin(const Table& table, int column, int first_row, int n, uint16_t*
   bin_as<double>(table, column, first_row, n, codes);
 }
 
-int Binner::code(double value) const {
-  if (code_of_.empty()) return std::isnan(value) ? nan_code_ : edges_below(edges_, value);
+int Binner::category_code(double value) const {
   if (!(value > -1 && value < INT_MAX + 1.0)) return 0;
   const int category = static_cast<int>(value);
   if (category < static_cast<int>(code_of_.size()) - 1) return code_of_[category];

@@ -1,6 +1,7 @@
 // Turns one column's values into codes below kTied.
 #pragma once
 
+#include <cmath>
 #include <utility>
 #include <vector>
 
@@ -18,8 +19,10 @@ class Binner {
   // n is at most kBlockRows, and `codes` has room for that many.
   void bin(const Table& table, int column, int first_row, int n, uint16_t* codes) const;
   int code(double value) const;
+  const std::vector<double>& edges() const { return edges_; }
 
  private:
+  int category_code(double value) const;
   template <typename T>
   void bin_as(const Table& table, int column, int first_row, int n, uint16_t* codes) const;
 
@@ -41,6 +44,11 @@ inline int edges_below(const double* edges, size_t count, double value) {
 
 inline int edges_below(const std::vector<double>& edges, double value) {
   return edges_below(edges.data(), edges.size(), value);
+}
+
+inline int Binner::code(double value) const {
+  if (!code_of_.empty()) return category_code(value);
+  return std::isnan(value) ? nan_code_ : edges_below(edges_, value);
 }
 
 }  // namespace adagbdt

@@ -1,57 +1,55 @@
 #include "tables/forest.h"
 
-#include <climits>
+#include "kernels/kernels.h"
 
 namespace adagbdt {
-namespace {
-
-int most_leaves(const std::vector<TreeView>& trees) {
-  int most = 1;
-  for (const TreeView& tree : trees) most = std::max(most, tree.leaves);
-  return most;
-}
-
-}  // namespace
 
 bool Forest::pays(int rows, const std::vector<TreeView>& trees, int threads) {
-  // Building costs about as much for a split as one thread's walk of one row through one tree.
-  constexpr int kMostLeaves = 8192, kRowsPerTree = 32;
-  const int leaves = most_leaves(trees);
-  return leaves <= kMostLeaves && rows / threads >= kRowsPerTree + leaves;
+  // Building costs about as much for kSplitsPerRow splits as the walk of one row through one tree.
+  constexpr int kRowsPerTree = 64, kSplitsPerRow = 8;
+  int leaves = 1;
+  for (const TreeView& tree : trees) leaves = std::max(leaves, tree.leaves);
+  return leaves <= TreeRoute::kMostLeaves && rows / threads >= kRowsPerTree + leaves / kSplitsPerRow;
 }
 
 Forest::Forest(const AnyTable& table, const std::vector<TreeView>& trees, bool flush, int threads)
-    : rows_(table.rows),
-      threads_(std::min(threads, ceil_div(rows_, kRouteRows))),
-      pages_(table, trees, flush, threads),
-      routes_(trees.size()) {
-  usable_ = pages_.usable() && std::all_of(trees.begin(), trees.end(), std::mem_fn(&TreeView::in_order));
-  if (!usable_) return;
-  bytes_per_thread_ = (pages_.count() + TreeRoute::most_scratch(most_leaves(trees))) * kRouteRows;
-  threads_ = std::clamp(INT_MAX / bytes_per_thread_, 1, threads_);  // the kernel takes offsets as ints
-  memory_.reserve(static_cast<size_t>(bytes_per_thread_) * threads_);
-  constexpr int kTreesPerTask = 8;
-  const auto plan = [&](Block block, int) {
-    for (int tree = block.begin; tree < block.begin + block.size; ++tree)
-      routes_[tree] = TreeRoute(pages_, trees[tree], tree, memory_.data());
+    : rows_(table.rows), threads_(threads), pages_(table, trees, flush, threads), routes_(trees.size()) {
+  std::atomic<bool> usable{pages_.usable()};
+  std::vector<TreeRoute::Scratch> scratch(threads);
+  const auto plan = [&](Block tree, int thread) {
+    if (!trees[tree.index].in_order()) usable = false;
+    if (usable) routes_[tree.index] = TreeRoute(&pages_, trees[tree.index], tree.index, &scratch[thread]);
   };
-  for_blocks(threads, trees.size(), plan, kTreesPerTask);
+  for_blocks(threads, trees.size(), plan, 1);
+  usable_ = usable;
 }
 
-// compute(k, offset, n, column) gives column k of `out` for a block. Columns are turned a cache line at a
+// compute(k, slots_in, n, column) gives column k of `out` for a block. Columns are turned a cache line at a
 // time.
 template <typename T, typename Compute, typename Finish>
 void Forest::fill_rows(int width, T* out, const Compute& compute, const Finish& finish) const {
   constexpr int kLine = 64 / sizeof(T);
-  for_tasks(threads_, ceil_div(rows_, kRouteRows), [&](int index, int thread) {
-    const Block block{index, index * kRouteRows, std::min(kRouteRows, rows_ - index * kRouteRows)};
-    const int offset = thread * bytes_per_thread_;
+  constexpr size_t kMostBytes = size_t{1} << 30;  // of all threads together
+  size_t scratch = 0;
+  for (const TreeRoute& route : routes_) scratch = std::max(scratch, route.scratch());
+  const size_t all_masks = pages_.masks() + scratch, page_masks = size_t{8} * pages_.count();
+  const size_t each = all_masks + page_masks + 1;
+  const int blocks = ceil_div(rows_, kMaskRows);
+  const int threads = std::clamp<size_t>(kMostBytes / sizeof(RowMask) / each, 1, std::min(threads_, blocks));
+  Buffer<RowMask> memory;
+  memory.reserve(each * threads);
+  for_tasks(threads, blocks, [&](int index, int thread) {
+    const Block block{index, index * kMaskRows, std::min(kMaskRows, rows_ - index * kMaskRows)};
+    RowMask* const masks = memory.data() + thread * each;
+    auto* const pages = reinterpret_cast<uint8_t*>(masks + all_masks);
     // A short block is routed with whatever bytes follow it: any byte leads to some leaf.
-    pages_.fill(block.begin, block.size, memory_.data() + offset);
-    alignas(64) T columns[kLine][kRouteRows + kLine];
+    pages_.fill(block.begin, block.size, pages, masks);
+    alignas(64) uint16_t slots[kMaskRows];
+    const auto slots_in = [&](int tree) { return routes_[tree].run(pages, masks, block.size, slots), slots; };
+    alignas(64) T columns[kLine][kMaskRows + kLine];
     for (int first = 0; first < width; first += kLine) {
       const int count = std::min(kLine, width - first);
-      for (int k = 0; k < count; ++k) compute(first + k, offset, block.size, columns[k]);
+      for (int k = 0; k < count; ++k) compute(first + k, slots_in, block.size, columns[k]);
       T* row = out + static_cast<size_t>(block.begin) * width + first;
       for (int i = 0; i < block.size; ++i, row += width) {
         for (int k = 0; k < count; ++k) row[k] = columns[k][i];
@@ -62,26 +60,18 @@ void Forest::fill_rows(int width, T* out, const Compute& compute, const Finish& 
 }
 
 void Forest::sum(int classes, double* out, const std::function<void(Block)>& finish) const {
-  const auto sum_class = [&](int class_index, int offset, int n, double* scores) {
-    alignas(64) uint16_t slots[kRouteRows];
+  const auto sum_class = [&](int class_index, const auto& slots_in, int n, double* scores) {
     std::fill_n(scores, n, 0);
-    for (size_t tree = class_index; tree < routes_.size(); tree += classes) {
-      routes_[tree].run(offset, slots);
-      kernels().add_scores(slots, routes_[tree].wide(), routes_[tree].values(), n, scores);
-    }
+    for (size_t tree = class_index; tree < routes_.size(); tree += classes)
+      kernels().add_scores(slots_in(tree), true, routes_[tree].values(), n, scores);
   };
   fill_rows(classes, out, sum_class, finish);
 }
 
 void Forest::find_leaves(int32_t* out) const {
-  const auto number = [&](int tree, int offset, int n, int32_t* leaves) {
-    alignas(64) uint16_t slots[kRouteRows];
-    const TreeRoute& route = routes_[tree];
-    route.run(offset, slots);
-    const auto translate = [&, leaf_at = route.leaves()](const auto* slot) {
-      for (int i = 0; i < n; ++i) leaves[i] = leaf_at[slot[i]];
-    };
-    route.wide() ? translate(slots) : translate(reinterpret_cast<const uint8_t*>(slots));
+  const auto number = [&](int tree, const auto& slots_in, int n, int32_t* leaves) {
+    const uint16_t* slots = slots_in(tree);
+    for (int i = 0; i < n; ++i) leaves[i] = routes_[tree].leaf(slots[i]);
   };
   fill_rows(routes_.size(), out, number, [](Block) {});
 }

@@ -1,5 +1,6 @@
-// Predicts a table kRouteRows rows at a time: bins them, then routes them as training does.
-// A forest is built from the model's trees for one call and then dropped, so it cannot outlive an edit.
+// Predicts a table kMaskRows rows at a time: bins them, marks who goes right at each threshold, and routes
+// the marks. A forest is built from the model's trees for one call and then dropped, so it cannot outlive an
+// edit.
 #pragma once
 
 #include <functional>
@@ -12,8 +13,7 @@ namespace adagbdt {
 
 class Forest {
  public:
-  // Whether there are rows enough to repay building one, and leaves few enough, since routing tries every
-  // split.
+  // Whether there are rows enough to repay building one.
   static bool pays(int rows, const std::vector<TreeView>& trees, int threads);
 
   // See Pages for `flush`.
@@ -33,8 +33,6 @@ class Forest {
   int rows_, threads_;
   Pages pages_;
   bool usable_;
-  int bytes_per_thread_ = 0;
-  Buffer<uint8_t> memory_;
   std::vector<TreeRoute> routes_;
 };
 

@@ -1,6 +1,5 @@
-// One tree as steps of the routing kernel, on pages.
-// Rows move between slots, each of which ends as a leaf. Routing is fastest when a slot is one byte, so a
-// larger tree is cut into pieces, and each piece starts from the slots that the piece above it left.
+// One tree, on masks of rows. A step takes all the rows of a block through one split. That is wasted on the
+// splits of a large tree that few rows reach, so only its top has steps, and the rows walk on from its exits.
 #pragma once
 
 #include "tables/pages.h"
@@ -9,35 +8,39 @@ namespace adagbdt {
 
 class TreeRoute {
  public:
-  // The pages that a tree needs as scratch, after those of the table.
-  static int most_scratch(int leaves);
+  static constexpr int kMostLeaves = UINT16_MAX + 1;
+
+  // What planning needs. A thread keeps it from tree to tree.
+  struct Scratch {
+    struct Node {
+      int first, exits;
+    };
+    Buffer<Node> nodes;
+    Buffer<int> top;
+  };
 
   TreeRoute() = default;
-  // The tree is in order. `memory` is where thread 0 keeps its pages.
-  TreeRoute(const Pages& pages, const TreeView& tree, int index, uint8_t* memory);
+  // The tree is in order.
+  TreeRoute(Pages* pages, const TreeView& tree, int index, Scratch* scratch);
 
-  // Finds the slots of kRouteRows rows, whose pages lie `offset` beyond those of thread 0.
-  void run(int offset, void* slots) const;
+  // The masks that `run` needs after those of the pages.
+  size_t scratch() const { return own_masks_ + exits_.size() + kBorderOverrun; }
+  // Finds the slots of n rows, with room for kMaskRows. A slot stands for a leaf.
+  void run(const uint8_t* pages, RowMask* masks, int n, uint16_t* slots) const;
 
-  bool wide() const { return pieces_.size() > 1; }  // two bytes a slot
-  const int* leaves() const { return leaves_.data(); }
-  const double* values() const { return values_.data(); }
+  int leaf(int slot) const { return walks() ? slot : ~exits_[slot]; }
+  const double* values() const { return walks() ? leaf_values_ : exit_values_.data(); }
 
  private:
-  // Steps that leave their slots in a scratch page.
-  struct Pass {
-    int page;
-    std::vector<Step> steps;
-  };
-  Step step(const Rule& rule, int from, int to) const;
-  Rule category_rule(int first_set, int end_set);
+  bool walks() const { return exit_values_.empty(); }
 
-  uint8_t* memory_ = nullptr;
-  int next_page_ = 0;
+  int first_mask_ = 0, own_masks_ = 0;  // one for each categorical split
   std::vector<Pages::Set> sets_;
-  std::vector<Pass> unions_, pieces_;  // a union marks the rows of a category set that spans several pages
-  std::vector<int> leaves_;            // by slot
-  std::vector<double> values_;
+  MaskedTree tree_{};
+  const double* leaf_values_ = nullptr;
+  std::vector<BorderStep> steps_;
+  std::vector<int> exits_;           // by rank, as children are numbered
+  std::vector<double> exit_values_;  // if all exits are leaves
 };
 
 }  // namespace adagbdt

@@ -7,6 +7,24 @@
 
 namespace adagbdt {
 
+// A bit for each category.
+struct CategoryBits {
+  const uint32_t* words;
+  size_t size;
+
+  void add_to(std::vector<uint32_t>* all) const {
+    if (all->size() < size) all->resize(size);
+    for (size_t word = 0; word < size; ++word) (*all)[word] |= words[word];
+  }
+
+  template <typename Body>
+  void for_each(const Body& body) const {
+    for (size_t word = 0; word < size; ++word) {
+      for (uint32_t bits = words[word]; bits; bits &= bits - 1) body(32 * word + __builtin_ctz(bits));
+    }
+  }
+};
+
 // The arrays of one LightGBM tree, by split. A child is a split's index, or ~leaf.
 struct TreeView {
   enum Missing { kNone, kZero, kNan };  // which values follow `default_left`; otherwise NaN counts as 0
@@ -18,17 +36,22 @@ struct TreeView {
   const int* set_starts;
   const uint32_t* sets;  // a bit for each category that goes left
   const double* leaf_value;
+  const int* rows;  // that reached the split in training
 
   bool categorical(int split) const { return decision[split] & 1; }
   bool default_left(int split) const { return decision[split] & 2; }
   Missing missing(int split) const { return static_cast<Missing>(decision[split] >> 2 & 3); }
+  CategoryBits left_categories(int split) const {
+    const int* starts = set_starts + static_cast<int>(threshold[split]);
+    return {sets + starts[0], static_cast<size_t>(starts[1] - starts[0])};
+  }
 
   bool goes_left(int split, double value) const {
     if (categorical(split)) {
-      const int* starts = set_starts + static_cast<int>(threshold[split]);
-      if (!(value > -1 && value < 32.0 * (starts[1] - starts[0]))) return false;
+      const CategoryBits lefts = left_categories(split);
+      if (!(value > -1 && value < 32.0 * lefts.size)) return false;
       const auto category = static_cast<unsigned>(value);
-      return sets[starts[0] + category / 32] >> category % 32 & 1;
+      return lefts.words[category / 32] >> category % 32 & 1;
     }
     if (std::abs(value) > kNearZero) return value <= threshold[split];
     const bool nan = std::isnan(value);
@@ -48,15 +71,6 @@ struct TreeView {
     for (int split = 0; split < leaves - 1; ++split)
       ordered &= ((left[split] < 0) | (left[split] > split)) & ((right[split] < 0) | (right[split] > split));
     return ordered;
-  }
-
-  template <typename Body>
-  void for_left_categories(int split, const Body& body) const {
-    const int* starts = set_starts + static_cast<int>(threshold[split]);
-    for (int word = starts[0]; word < starts[1]; ++word) {
-      for (uint32_t bits = sets[word]; bits; bits &= bits - 1)
-        body(32 * (word - starts[0]) + __builtin_ctz(bits));
-    }
   }
 };
 

@@ -102,21 +102,42 @@ def test_values_at_and_beside_thresholds(missing, form, ways):
     pool = np.concatenate([pool, np.nextafter(pool, np.inf), np.nextafter(pool, -np.inf)])
     probes = np.column_stack([rng.permutation(pool) for _ in range(3)])
     assert_as_lightgbm(booster, form(probes), pred_leaf=True)
-    assert_as_lightgbm(booster, form(probes[:200]), pred_leaf=True)
+    assert_as_lightgbm(booster, form(probes[:100]), pred_leaf=True)
     assert ways == (["routed"] if sparse.issparse(form(x)) else ["routed", "walked"])
 
 
-@pytest.mark.parametrize(
-    ("leaves", "way"), [(256, "routed"), (257, "routed"), (3000, "routed"), (9000, "walked")]
-)
-def test_any_number_of_leaves(leaves, way, ways):
+@pytest.mark.parametrize("leaves", [256, 257, 768, 769, 9000])
+def test_any_number_of_leaves(leaves, ways):
     x, y = simulate(20_000, 4)
-    x[:, 3] = np.arange(20_000) % 30
+    x[:, 3], x[::9, 0] = np.arange(20_000) % 30, np.nan
     booster = fit(x, y, GREEDY | {"num_leaves": leaves, "max_bin": 31}, 1, categorical_feature=[3])
     assert tree_fields(booster)[0]["num_leaves"] == leaves
     for options in OUTPUTS:
         assert_as_lightgbm(booster, x, **options)
-    assert ways == [way] * 3
+    assert ways == ["routed"] * 3
+
+
+@pytest.mark.parametrize("counts", [(), (-5, 0, 2**31 - 1), (2**31 - 1, 1)])
+def test_the_counts_that_guide_a_large_tree_cannot_change_its_answers(counts, ways):
+    x, y = simulate(6000, 4)
+    text = fit(x, y, GREEDY | {"num_leaves": 2000}, 1).model_to_string()
+    line = f"internal_count={' '.join(map(str, np.resize(counts, 1999)))}\n" if counts else ""
+    text = re.sub(r"tree_sizes=.*\n", "", re.sub(r"internal_count=.*\n", line, text))
+    assert_as_lightgbm(lgb.Booster(model_str=text), x, pred_leaf=True)
+    assert ways == ["routed"]
+
+
+@pytest.mark.parametrize("form", [sparse.csr_matrix, sparse.csc_matrix])
+@pytest.mark.parametrize("hole", [0, np.nan])
+def test_sparse_columns_with_one_threshold_or_none(form, hole, ways):
+    rng = np.random.default_rng(0)
+    x = (rng.random((2000, 40)) < 0.2) * np.resize([1.0, -1.0], 40)
+    x[::5, :3] = hole
+    booster = fit(x, np.nan_to_num(x[:, :9]).sum(axis=1), GREEDY)
+    assert 0 < np.count_nonzero(booster.feature_importance()) < 40
+    probes = x * rng.choice([*EXTREMES, np.nan, 1, -1], x.shape).clip(-1e300, 1e300)
+    assert_as_lightgbm(booster, form(probes), pred_leaf=True)
+    assert ways == ["routed"]
 
 
 @pytest.mark.parametrize("form", [np.asarray, pd.DataFrame])

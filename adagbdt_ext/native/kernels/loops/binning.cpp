@@ -30,8 +30,8 @@ int sift(const T* values, int n, T zero, uint64_t* bits, T* kept) {
   return count;
 }
 
-template <typename Code, typename Stored>
-void overlay(const Code* codes, int n, Code skipped, Stored offset, Stored* __restrict out) {
+template <typename Stored>
+void overlay(const uint16_t* codes, int n, uint16_t skipped, Stored offset, Stored* __restrict out) {
   for (int i = 0; i < n; ++i) {
     const Stored old = out[i], stored = codes[i] + offset;
     out[i] = codes[i] == skipped ? old : stored;
@@ -39,14 +39,14 @@ void overlay(const Code* codes, int n, Code skipped, Stored offset, Stored* __re
 }
 
 void store_codes(const uint16_t* codes, int n, int skipped, int offset, int bits, void* out) {
-  if (bits == 32) return overlay<uint16_t, uint32_t>(codes, n, skipped, offset, static_cast<uint32_t*>(out));
-  if (bits == 16) return overlay<uint16_t, uint16_t>(codes, n, skipped, offset, static_cast<uint16_t*>(out));
+  if (bits == 32) return overlay<uint32_t>(codes, n, skipped, offset, static_cast<uint32_t*>(out));
+  if (bits == 16) return overlay<uint16_t>(codes, n, skipped, offset, static_cast<uint16_t*>(out));
   auto* const bytes = static_cast<uint8_t*>(out);
-  if (bits == 8) return overlay<uint16_t, uint8_t>(codes, n, skipped, offset, bytes);
+  if (bits == 8) return overlay<uint8_t>(codes, n, skipped, offset, bytes);
   uint8_t halves[kBlockRows];
   const int pairs = (n + 1) / 2;
   for (int i = 0; i < pairs; ++i) halves[2 * i] = bytes[i] & 15, halves[2 * i + 1] = bytes[i] >> 4;
-  overlay<uint16_t, uint8_t>(codes, n, skipped, offset, halves);
+  overlay<uint8_t>(codes, n, skipped, offset, halves);
   for (int i = 0; i < pairs; ++i) bytes[i] = halves[2 * i] | halves[2 * i + 1] << 4;
 }
 
@@ -66,10 +66,6 @@ void fill_page(const uint16_t* codes, int n, int first, int missing, uint8_t* __
   }
 }
 
-void overlay_page(const uint8_t* page, int n, int offset, uint16_t* out) {
-  overlay<uint8_t, uint16_t>(page, n, kPageMissing, offset, out);
-}
-
 template <typename T>
 constexpr ValueKernels<T> kValueKernels = {load_cells<T>, edge_search::rank<T>, look_up_codes<T>, sift<T>};
 
@@ -77,7 +73,7 @@ constexpr ValueKernels<T> kValueKernels = {load_cells<T>, edge_search::rank<T>, 
 
 template <>
 BinningKernels compiled_table<BinningKernels, KERNEL_SET>() {
-  return {kValueKernels<float>, kValueKernels<double>, store_codes, find_others, fill_page, overlay_page};
+  return {kValueKernels<float>, kValueKernels<double>, store_codes, find_others, fill_page};
 }
 
 }  // namespace adagbdt

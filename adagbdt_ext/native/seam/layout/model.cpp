@@ -25,7 +25,8 @@ Model::Model(void* booster_handle, int start_iteration, int iterations)
     linear_ |= tree.is_linear_;
     trees_.push_back({tree.num_leaves_, tree.left_child_.data(), tree.right_child_.data(),
                       tree.split_feature_.data(), tree.threshold_.data(), tree.decision_type_.data(),
-                      tree.cat_boundaries_.data(), tree.cat_threshold_.data(), tree.leaf_value_.data()});
+                      tree.cat_boundaries_.data(), tree.cat_threshold_.data(), tree.leaf_value_.data(),
+                      tree.internal_count_.data()});
   }
 }
 
