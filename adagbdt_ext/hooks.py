@@ -73,11 +73,12 @@ def _create(
     *args: Any,
     **kwargs: Any,
 ) -> None:
-    if train_set is None or not params or not rules.selects_adagbdt(params):
+    if not isinstance(train_set, Dataset) or not params or not rules.selects_adagbdt(params):
         stock(self, params, train_set, *args, **kwargs)
         return
     rules.refuse_conflicts(params)
     options = rules.sampler_options(params)
+    tables.binning.choose(train_set)
     token = _creating_ours.set(True)
     try:
         stock(self, params, train_set, *args, **kwargs)

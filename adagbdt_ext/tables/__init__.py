@@ -8,7 +8,6 @@ from adagbdt_ext.wrapping import wrap
 
 
 def install() -> None:
-    wrap(Booster, "__init__", binning.create_booster)
     wrap(Dataset, "_lazy_init", binning.lazy_init)
     wrap(Dataset, "_Dataset__init_from_np2d", binning.from_array)
     wrap(Dataset, releases.ARROW_CONSTRUCTOR, binning.from_table)

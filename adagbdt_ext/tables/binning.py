@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from lightgbm import Booster, Dataset, basic
+from lightgbm import Dataset, basic
 
 from adagbdt_ext import _native
 from adagbdt_ext.params import selects_adagbdt
@@ -21,17 +21,8 @@ def is_ours(dataset: Dataset) -> bool:
     return any(link in _chosen or selects_adagbdt(link.params or {}) for link in dataset.get_ref_chain())
 
 
-def create_booster(
-    stock: Callable[..., None],
-    self: Booster,
-    params: dict[str, Any] | None = None,
-    train_set: Dataset | None = None,
-    *args: Any,
-    **kwargs: Any,
-) -> None:
-    if isinstance(train_set, Dataset) and params and selects_adagbdt(params):
-        _chosen.add(train_set)
-    stock(self, params, train_set, *args, **kwargs)
+def choose(dataset: Dataset) -> None:
+    _chosen.add(dataset)
 
 
 class _FrameAsArray(np.ndarray):

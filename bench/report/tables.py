@@ -36,11 +36,15 @@ class Table:
         return Table(self.title, [column for column in self.columns if column.brief], self.figures)
 
 
+METHOD = Column("method", lambda row: row.method, numeric=False)
+LOSS_VS_GBDT = Column("loss vs gbdt", lambda row: change(row.loss_vs_gbdt))
+
+
 def job_table(title: str, figures: pd.DataFrame) -> Table:
     asked = max(figures["metric_name"])
     stages = [stage for stage in STAGES if figures[f"job_{stage}_seconds"].gt(0).any()]
     columns = [
-        Column("method", lambda row: row.method, numeric=False),
+        METHOD,
         Column("result", lambda row: _trouble(row) or row.job_verdict, numeric=False),
         Column("whole job (s)", lambda row: number(row.job_seconds)),
         Column("speed-up", lambda row: _speedup(row, "job_")),
@@ -62,7 +66,7 @@ def _loss_columns(figures: pd.DataFrame, usual_metrics: bool = True) -> list[Col
     varies = (figures["loss_vs_gbdt_high"] > figures["loss_vs_gbdt_low"]).any()
     return [
         Column(max(figures["loss_name"]) or "loss", _digits("loss", "#.5g"), brief=False),
-        Column("loss vs gbdt", lambda row: change(row.loss_vs_gbdt)),
+        LOSS_VS_GBDT,
         *([Column("its 95% interval", _loss_interval, brief=False)] if varies else []),
         *(Column(METRICS[name], _digits(name, ".4f"), brief=False) for name in metrics),
     ]
@@ -78,7 +82,7 @@ def target_table(title: str, figures: pd.DataFrame, loss_first: bool, with_loss:
     ]
     loss = _loss_columns(figures) if with_loss else []
     columns = [
-        Column("method", lambda row: row.method, numeric=False),
+        METHOD,
         *(loss + speed if loss_first else speed + loss),
         Column("rows used", _rows_used),
         Column("all rounds (s)", lambda row: number(row.train_seconds), brief=False),
@@ -88,32 +92,30 @@ def target_table(title: str, figures: pd.DataFrame, loss_first: bool, with_loss:
 
 
 def overall_job_table(sets: str, overall: pd.DataFrame) -> Table:
-    columns = [
-        Column("method", lambda row: row.method, numeric=False),
-        Column("data sets", lambda row: str(row.datasets)),
-        Column("speed-up", lambda row: ratio(row.job_speedup)),
-        Column("vs fastest peer", lambda row: ratio(row.job_speedup_vs_peer)),
-        Column("at worst", lambda row: ratio(row.lowest_job_speedup_vs_peer)),
-        Column("loss vs gbdt", lambda row: change(row.loss_vs_gbdt)),
-        Column("at worst", lambda row: change(row.highest_loss_vs_gbdt)),
-    ]
-    return Table(f"Whole jobs across {sets} (geometric means)", columns, overall)
+    speed = [Column("speed-up", lambda row: ratio(row.job_speedup))]
+    return Table(f"Whole jobs across {sets} (geometric means)", _overall_columns(speed, "job_"), overall)
 
 
 def overall_target_table(sets: str, overall: pd.DataFrame) -> Table:
-    columns = [
-        Column("method", lambda row: row.method, numeric=False),
-        Column("data sets", lambda row: str(row.datasets)),
+    speed = [
         Column("never reached", lambda row: f"on {row.never}" if row.never else ""),
         Column("speed-up", lambda row: ratio(row.speedup)),
         Column("with binning", lambda row: ratio(row.speedup_with_binning), brief=False),
-        Column("vs fastest peer", lambda row: ratio(row.speedup_vs_peer)),
-        Column("at worst", lambda row: ratio(row.lowest_speedup_vs_peer)),
-        Column("loss vs gbdt", lambda row: change(row.loss_vs_gbdt)),
-        Column("at worst", lambda row: change(row.highest_loss_vs_gbdt)),
-        Column("memory vs gbdt", lambda row: ratio(row.memory_vs_gbdt)),
     ]
-    return Table(f"Across {sets} (geometric means)", columns, overall)
+    memory = Column("memory vs gbdt", lambda row: ratio(row.memory_vs_gbdt))
+    return Table(f"Across {sets} (geometric means)", [*_overall_columns(speed), memory], overall)
+
+
+def _overall_columns(speed: list[Column], prefix: str = "") -> list[Column]:
+    return [
+        METHOD,
+        Column("data sets", lambda row: str(row.datasets)),
+        *speed,
+        Column("vs fastest peer", lambda row: ratio(getattr(row, f"{prefix}speedup_vs_peer"))),
+        Column("at worst", lambda row: ratio(getattr(row, f"lowest_{prefix}speedup_vs_peer"))),
+        LOSS_VS_GBDT,
+        Column("at worst", lambda row: change(row.highest_loss_vs_gbdt)),
+    ]
 
 
 def _trouble(row: Any) -> str:
