@@ -65,7 +65,7 @@ struct TestColumn {
     if (wide) bytes[2 * row + 1] = value / 256;
     bytes[wide ? 2 * row : row] = value % 256;
   }
-  int values() const { return wide ? 700 : 256; }
+  int values() const { return wide ? 2500 : 256; }
   int operator[](int row) const { return wide ? bytes[2 * row] + 256 * bytes[2 * row + 1] : bytes[row]; }
   ColumnData data() const { return {bytes.data(), wide}; }
 
@@ -79,6 +79,10 @@ struct TestRule {
     if (dice.chance(0.3)) {
       for (int value = 0; value < values; ++value)
         table[value / 8] |= (right[value] = dice.chance(0.5)) << value % 8;
+      if (dice.chance(0.7)) {
+        rule.pages = table.size() / kTablePageBytes + 1;
+        table.resize(rule.pages * kTablePageBytes);
+      }
       rule.table = table.data();
       return;
     }

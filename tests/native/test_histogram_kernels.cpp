@@ -87,7 +87,7 @@ void check_panel(const Kernels& run, Dice& dice, int n, int count, bool wide, bo
     }
   }
   std::vector<uint64_t> words((kFirstRow + n) * words_per_row(count, wide) + 3 * sparse);
-  const PanelData panel{words.data(), count, wide, wide ? 708 : kNarrowStride, sparse};
+  const PanelData panel{words.data(), count, wide, wide ? columns[0].values() + 8 : kNarrowStride, sparse};
   run.fill_panel(panel, data.data(), kFirstRow, n);
 
   const auto pairs = dice.many(kFirstRow + n, [&] { return dice.word(); });

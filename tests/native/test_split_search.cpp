@@ -157,6 +157,48 @@ TEST(keys_are_sorted_stably) {
   });
 }
 
+TEST(categories_with_enough_hessian_are_listed_with_their_keys) {
+  on_every_set<SearchKernels>([](const SearchKernels& run, Dice& dice, int n) {
+    const auto sums =
+        dice.many(n + 1, [&] { return (Pair(dice.below(2001) - 1000) << 32) + dice.below(30); });
+    std::vector<Pair> running(n + 1);
+    std::partial_sum(sums.begin(), sums.end(), running.begin());
+    std::vector<float> keys(n + 16);
+    std::vector<int32_t> bins(n + 16);
+    const int count = run.list_categories(running.data(), n, 10, 2.5f, keys.data(), bins.data());
+    int place = 0;
+    for (int bin = 1; bin <= n; ++bin) {
+      if (hessian_of(sums[bin]) < 10) continue;
+      CHECK(bins[place] == bin && keys[place] == gradient_of(sums[bin]) / (hessian_of(sums[bin]) + 2.5f));
+      ++place;
+    }
+    CHECK(count == place);
+  });
+}
+
+TEST(dropping_the_middle_keys_leaves_both_ends) {
+  on_every_set<SearchKernels>([](const SearchKernels& run, Dice& dice, int n) {
+    for (const int ends : {1, 5, 32, 128, 200}) {
+      for (const bool tied : {false, true}) {
+        if (ends > n) continue;
+        const auto all =
+            dice.many(n + 16, [&] { return tied ? std::round(2 * dice.normal()) : dice.normal(); });
+        std::vector<float> keys = all;
+        std::vector<int32_t> bins(n + 16);
+        std::iota(bins.begin(), bins.end(), 0);
+        std::vector<int32_t> sorted(bins.begin(), bins.begin() + n);
+        bins.resize(run.drop_middle(keys.data(), bins.data(), n, ends));
+        if (n > 1000 && ends == 32 && !tied) CHECK(bins.size() < 130);
+        for (size_t i = 0; i < bins.size(); ++i) CHECK(keys[i] == all[bins[i]]);
+        for (auto* list : {&bins, &sorted})
+          std::stable_sort(list->begin(), list->end(), [&](int a, int b) { return all[a] < all[b]; });
+        CHECK(std::equal(sorted.begin(), sorted.begin() + ends, bins.begin()));
+        CHECK(std::equal(sorted.rbegin(), sorted.rbegin() + ends, bins.rbegin()));
+      }
+    }
+  });
+}
+
 TEST(a_node_is_offered_its_share_of_the_features_that_its_path_allows) {
   TreeSettings settings;
   settings.interactions = {{0, 1, 2, 3, 4, 5}, {4, 5, 6}};

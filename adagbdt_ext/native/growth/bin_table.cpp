@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/parallel.h"
+
 namespace adagbdt {
 namespace {
 
@@ -31,7 +33,8 @@ std::vector<uint8_t> category_bits(const Feature& feature, const Column& column,
   const std::vector<uint32_t>& left = split.categories;
   const bool common_left =
       std::count(left.begin(), left.end(), static_cast<uint32_t>(feature.common_bin)) > 0;
-  std::vector<uint8_t> bits(std::max(32, column.values / 8 + 1), common_left ? 0 : 0xff);
+  std::vector<uint8_t> bits(ceil_div(column.values, 8 * kTablePageBytes) * kTablePageBytes,
+                            common_left ? 0 : 0xff);
   if (common_left) {
     for (int value = feature.origin + feature.first_stored_bin(); value < feature.origin + feature.bins;
          ++value) {
@@ -56,6 +59,7 @@ OwnedRule::OwnedRule(const BinTable& table, const Split& split) {
   bits_ = category_bits(feature, table.columns[feature.column], split);
   rule_.column = feature.column;
   rule_.table = bits_.data();
+  rule_.pages = bits_.size() / kTablePageBytes;
 }
 
 }  // namespace adagbdt

@@ -19,8 +19,8 @@ void sort_ends(const float* keys, int count, int ends, int32_t* order) {
 }
 
 struct Scratch {
-  std::vector<int32_t> bins, order;
-  std::vector<float> keys;
+  Buffer<int32_t> bins, order;
+  Buffer<float> keys;
 };
 
 }  // namespace
@@ -53,38 +53,36 @@ bool SplitSearch::offer_categories(int feature, const Pair* cumulative, Candidat
     return true;
   };
 
-  // The left side is `size` bins, listed by bins[order[start]], bins[order[start + step]] and so on.
-  thread_local Scratch storage;
-  Scratch& scratch = storage;
-  scratch.bins.resize(bins), scratch.order.resize(bins), scratch.keys.resize(bins);
+  // The left side is `size` bins: listed[order[start]], listed[order[start + step]] and so on.
+  thread_local Scratch scratch;
+  int32_t *listed = scratch.bins.reserve(bins), *order = scratch.order.reserve(bins);
+  float* keys = scratch.keys.reserve(bins);
   int start = 0, step = 0, size = 0;
   if (!splits_by_sets(settings, context_.table.features[feature])) {
-    scratch.order[0] = 0;
+    order[0] = 0;
     for (int bin = 1, only = drawn(bins - 1); bin < bins; ++bin) {
       const Pair left = bin_at(bin);
       if ((only >= 0 && bin != only + 1) || !large_enough(left) || !large_enough(limits_.total - left))
         continue;
-      if (improves(left)) scratch.bins[0] = bin, size = 1;
+      if (improves(left)) listed[0] = bin, size = 1;
     }
   } else {
     const auto smoothing = static_cast<float>(rules.smoothing * context_.sample.hessian_scale() + 1e-3);
     const double least_hessian = (std::ceil(rules.smoothing) - 0.5) / rows_per_hessian;
-    int count = 0;
-    for (int bin = 1; bin < bins; ++bin) {
-      const Pair sums = bin_at(bin);
-      scratch.bins[count] = bin;
-      scratch.keys[count] = gradient_of(sums) / (hessian_of(sums) + smoothing);
-      count += hessian_of(sums) >= least_hessian;
-    }
+    int count = search_kernels().list_categories(cumulative, bins - 1,
+                                                 std::clamp<double>(std::ceil(least_hessian), 0, INT32_MAX),
+                                                 smoothing, keys, listed);
     const int most = std::min(rules.most_left, (count + 1) / 2), only = drawn(most - 1);
-    sort_ends(scratch.keys.data(), count, most, scratch.order.data());
+    if (most == 0) return false;
+    count = search_kernels().drop_middle(keys, listed, count, most);
+    sort_ends(keys, count, most, order);
     for (const int way : {1, -1}) {
       const int from = way > 0 ? 0 : count - 1;
       Pair left = 0;
       int64_t left_rows = 0,
               tried_rows = 0;  // a set is tried only if it has a group's rows more than the last
       for (int i = 0; i < most; ++i) {
-        const Pair sums = bin_at(scratch.bins[scratch.order[from + way * i]]);
+        const Pair sums = bin_at(listed[order[from + way * i]]);
         left += sums;
         left_rows += rows_in(sums);
         if (!large_enough(left)) continue;
@@ -103,7 +101,7 @@ bool SplitSearch::offer_categories(int feature, const Pair* cumulative, Candidat
     return true;
   }
   std::vector<uint32_t> left(size);
-  for (int i = 0; i < size; ++i) left[i] = scratch.bins[scratch.order[start + step * i]];
+  for (int i = 0; i < size; ++i) left[i] = listed[order[start + step * i]];
   best->absorb({{feature, 0, false, std::move(left), gain}, top_left});
   return true;
 }

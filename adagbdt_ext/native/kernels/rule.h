@@ -5,6 +5,9 @@
 
 namespace adagbdt {
 
+// A table in whole pages of this size can be looked up for many two-byte values at once.
+constexpr int kTablePageBytes = 128;
+
 struct Rule {
   int column;
   // Numeric: the values first .. first + length - 1, with `exception` toggled, go left if `inverted`
@@ -12,6 +15,7 @@ struct Rule {
   int first, length, exception;  // exception: -1 for none
   bool inverted;
   const uint8_t* table;  // categorical: one bit per value, set for right; at least 32 bytes
+  int pages = 0;         // the size of the table, if it is in whole pages
 };
 
 static inline bool in_table(const uint8_t* table, unsigned value) {

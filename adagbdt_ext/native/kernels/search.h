@@ -39,6 +39,12 @@ struct SearchKernels {
   // Reads up to 15 entries past the last threshold. `bounds` is null if there are none.
   Threshold (*scan)(const ScanLimits&, const ScanBounds* bounds, const Pair* cumulative, int thresholds,
                     Pair extra_left, bool prefer_last, float to_beat);
+  // These two return the number of entries, and need room for 16 past n. The first lists those of the bins 1
+  // to n that have enough hessian, each with the key G / (H + smoothing). The second drops most of those that
+  // are not among the `ends` lowest or highest. Both keep the bins ascending.
+  int (*list_categories)(const Pair* cumulative, int n, int32_t least_hessian, float smoothing, float* keys,
+                         int32_t* bins);
+  int (*drop_middle)(float* keys, int32_t* bins, int n, int ends);
   // Writes the places of the keys in ascending order, equal ones in their own. No key may be NaN.
   void (*sort_keys)(const float* keys, int n, int32_t* order);
 };

@@ -50,7 +50,7 @@ int test_far_rows(const Rule& rule, const Bin* column, size_t stride, const uint
 }
 
 int test_rows(const Rule& rule, StridedColumn column, const uint32_t* rows, int n, uint64_t* rights) {
-  const bool close = kCanShuffle && column.stride == 1 && !(column.wide && rule.table) &&
+  const bool close = kCanShuffle && column.stride == 1 && tests_by_vector(rule, column.wide) &&
                      rows[n - 1] - rows[0] < kLongestMeanGap * n;
   int count;
   with_width(column.data, column.wide, [&](auto* values) {

@@ -30,6 +30,32 @@ __attribute__((always_inline)) inline void with_test(const Rule& rule, const Bod
   body([=](Values x) { return beyond(x == exception ? other : x); });
 }
 
+// Two-byte categories can be looked up by vector if two vectors, which one shuffle reaches, hold a page.
+constexpr bool kShufflesPages = 2 * kVectorBytes == kTablePageBytes;
+inline bool tests_by_vector(const Rule& rule, bool wide) {
+  return !wide || !rule.table || (kShufflesPages && rule.pages > 0);
+}
+
+// Sets a bit for each value that is in the rule's table.
+constexpr int kPagedValues = 256;
+inline void look_up_by_page(const Rule& rule, const uint16_t* values, uint64_t* bits) {
+  using Values = Vector<uint16_t>;
+  constexpr int kLanes = kLanesOf<uint16_t>, kVectors = kPagedValues / kLanes;
+  const auto at = [=](int v) { return load<Values>(values + v * kLanes); };
+  Values words[kVectors] = {};
+  for (int page = 0; page < rule.pages; ++page) {
+    const uint8_t* table = rule.table + page * kTablePageBytes;
+    const Values low = load<Values>(table), high = load<Values>(table + kVectorBytes);
+    const Values first = splat<uint16_t>(page * kTablePageBytes * 8);
+#pragma GCC unroll 8
+    for (int v = 0; v < kVectors; ++v)
+      words[v] = at(v) >= first ? __builtin_shuffle(low, high, at(v) / 16) : words[v];
+  }
+#pragma GCC unroll 8
+  for (int v = 0; v < kVectors; ++v)
+    store(reinterpret_cast<uint32_t*>(bits) + v, top_bits(words[v] << (~at(v) & 15)));
+}
+
 // Sets a bit for each of any number of values that goes right, clears the rest of the last word, and returns
 // their count.
 template <typename Bin>
@@ -55,6 +81,11 @@ int test_values(const Rule& rule, const Bin* values, int n, uint64_t* rights) {
       count += __builtin_popcountll(rights[done / 64] = test_64(rest) & ~(~uint64_t{0} << (n - done)));
     });
     return count;
+  }
+  if constexpr (kShufflesPages && sizeof(Bin) == 2) {
+    for (; rule.pages > 0 && done + kPagedValues <= n; done += kPagedValues)
+      look_up_by_page(rule, values + done, rights + done / 64);
+    for (int i = 0; i < done / 64; ++i) count += __builtin_popcountll(rights[i]);
   }
   for (; done < n; done += 64) {
     uint64_t word = 0;

@@ -1,12 +1,10 @@
 // Scanning a histogram for the best threshold.
 #include "kernels/search.h"
 
-#include "kernels/loops/simd.h"
+#include "kernels/loops/categories.h"
 
 namespace adagbdt {
 namespace {
-
-constexpr int kLanes = 16;  // loops are padded to this many, which spares them a remainder
 
 inline float clamp(float value, float low, float high) { return greater(low, lesser(high, value)); }
 
@@ -114,36 +112,11 @@ Threshold scan(const ScanLimits& limits, const ScanBounds* bounds, const Pair* c
                        : scan_within<false>(bounds, limits, cumulative, n, extra, prefer_last, to_beat);
 }
 
-// Counts the keys before each one. That is quadratic, but has no branch to mispredict.
-void sort_keys(const float* keys, int n, int32_t* order) {
-  int32_t ordered[kMostSortedKeys + kLanes];  // integers that order as the floats do
-  for (int i = 0; i < n; ++i) {
-    const auto bits = bit_cast<int32_t>(keys[i]);
-    ordered[i] = bits < 0 ? INT32_MIN - bits : bits;
-  }
-  std::memset(ordered + n, 0, kLanes * sizeof *ordered);
-  for (int first = 0; first < n; first += kLanes) {
-    const int32_t* own = ordered + first;
-    int32_t ranks[kLanes] = {};
-    const auto count = [&](int begin, int end, auto precedes) {
-      for (int other = begin; other < end; ++other) {
-#pragma omp simd
-        for (int i = 0; i < kLanes; ++i) ranks[i] += precedes(other, i);
-      }
-    };
-    const int end = lesser(n, first + kLanes);
-    count(0, first, [&](int other, int i) { return ordered[other] <= own[i]; });
-    count(first, end, [&](int other, int i) { return ordered[other] < own[i] + (other < first + i); });
-    count(end, n, [&](int other, int i) { return ordered[other] < own[i]; });
-    for (int i = first; i < end; ++i) order[ranks[i - first]] = i;
-  }
-}
-
 }  // namespace
 
 template <>
 SearchKernels compiled_table<SearchKernels, KERNEL_SET>() {
-  return {scan, sort_keys};
+  return {scan, list_categories, drop_middle, sort_keys};
 }
 
 }  // namespace adagbdt

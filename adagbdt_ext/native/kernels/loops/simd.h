@@ -145,6 +145,16 @@ inline unsigned top_bits(Words lanes) {
 #endif
 }
 
+inline unsigned top_bits(Vector<uint16_t> lanes) {
+#if defined(__AVX512BW__)
+  return _mm512_movepi16_mask(__m512i(lanes));
+#else
+  unsigned bits = 0;
+  for (int i = 0; i < kLanesOf<uint16_t>; ++i) bits |= lanes[i] >> 15 << i;
+  return bits;
+#endif
+}
+
 // A set of byte values, given as 256 bits.
 class ByteSet {
  public:
