@@ -5,6 +5,9 @@
 
 namespace adagbdt {
 
+// Few enough for all classes' scores to stay in cache between passes.
+constexpr int kLossRows = 256;
+
 struct LogisticLoss {
   float sigmoid, negative_weight, positive_weight;
   int positive_label;  // -1: every label above zero
@@ -19,9 +22,9 @@ struct RegressionLoss {
 struct LossKernels {
   void (*regression)(const RegressionLoss&, const double* score, const float* label, const float* weight,
                      int n, float* g, float* h);
-  void (*logistic)(const LogisticLoss&, const double* score, const float* label, const float* weight, int n,
-                   float* g, float* h);
-  // These two return the rows that the scores classify correctly.
+  // These take at most kLossRows rows, and return those that the scores classify correctly.
+  int (*logistic)(const LogisticLoss&, const double* score, const float* label, const float* weight, int n,
+                  float* g, float* h);
   int (*softmax)(int classes, size_t stride, const double* score, const float* label, const float* weight,
                  int n, float* g, float* h);
   int (*count_correct)(int classes, size_t stride, const double* score, const float* label, int n);

@@ -20,14 +20,16 @@ int class_gradients(const ClassLoss& loss, const Targets& targets, const double*
     size_t at = block.begin;
     if (loss.logistic.empty())
       return run.softmax(loss.classes, stride, score + at, label, weight, block.size, g + at, h + at);
+    int correct = 0;
     for (const LogisticLoss& part : loss.logistic) {
-      run.logistic(part, score + at, label, weight, block.size, g + at, h + at);
+      correct = run.logistic(part, score + at, label, weight, block.size, g + at, h + at);
       at += stride;
     }
-    return run.count_correct(loss.classes, stride, score + block.begin, label, block.size);
+    return loss.classes == 1
+               ? correct
+               : run.count_correct(loss.classes, stride, score + block.begin, label, block.size);
   };
-  constexpr int kRun = 256;  // short enough for all classes' scores to stay in cache between passes
-  return sum_over_blocks(threads, targets.rows, differentiate, loss.logistic.empty() ? kRun : kBlockRows);
+  return sum_over_blocks(threads, targets.rows, differentiate, kLossRows);
 }
 
 int count_labels_outside(int classes, const Targets& targets, int threads) {

@@ -17,11 +17,19 @@ inline T exponential_series(T r, double coefficient = 1) {
   }
 }
 
+// One choice, and not of a constant: GCC would work out all that follows for each limit, and choose again.
+inline float within(float limit, float x) {
+  return __builtin_fabsf(x) > limit ? __builtin_copysignf(limit, x) : x;
+}
+inline double within(double limit, double x) {
+  return __builtin_fabs(x) > limit ? __builtin_copysign(limit, x) : x;
+}
+
 // exp(x) as 2^k * exp(r) with |r| <= ln(2) / 2. NaN stays NaN.
 inline float exponential(float x) {
   constexpr float kLimit = 80;           // keeps the result and its inverse normal
   constexpr float kRounder = 0x1.8p23f;  // adding it leaves round(x) in the low bits
-  x = greater(lesser(x, kLimit), -kLimit);
+  x = within(kLimit, x);
   const float shifted = x * 1.44269504f + kRounder;
   const float k = shifted - kRounder;
   const float r = (x - k * 0.693359375f) + k * 2.12194440e-4f;  // ln 2 in two parts
@@ -32,7 +40,7 @@ constexpr double kLn2 = 0.6931471805599453;
 
 inline double exponential(double x) {
   constexpr double kLimit = 700, kRounder = 0x1.8p52;
-  x = greater(lesser(x, kLimit), -kLimit);
+  x = within(kLimit, x);
   const double shifted = x * (1 / kLn2) + kRounder;
   const double k = shifted - kRounder;
   const double r = (x - k * 0x1.62e42feep-1) - k * 0x1.a39ef35793c76p-33;

@@ -13,6 +13,12 @@ inline void apply_weights(const float* weight, int n, float* __restrict g, float
   }
 }
 
+// Asks for the n values after these. They need not begin a cache line, so they may end in one more.
+template <typename T>
+[[gnu::always_inline]] inline void fetch_next(const T* values, int n) {
+  for (int i = 0; i < n; i += 64 / sizeof(T)) prefetch_beyond(values + i, n * sizeof(T) + 64);
+}
+
 inline double sign_of(double x) { return x > 0 ? 1.0 : x < 0 ? -1.0 : 0.0; }
 
 struct Slopes {
@@ -70,40 +76,52 @@ void regression(const RegressionLoss& loss, const double* score, const float* la
   }
 }
 
-void logistic(const LogisticLoss& loss, const double* score, const float* label, const float* weight, int n,
-              float* __restrict g, float* __restrict h) {
-  const LogisticLoss l = loss;
+// Here and in softmax, the work on a run of rows is cut into short loops. In one long chain of dependent
+// steps, too few rows would be under way at once.
+int logistic(const LogisticLoss& loss, const double* score, const float* label, const float* weight, int n,
+             float* __restrict g, float* __restrict h) {
   // LightGBM rounds a class label towards zero.
-  const int k = l.positive_label;
+  const int k = loss.positive_label;
   const float above = k < 0 ? 0 : k == 0 ? -1 : __builtin_nextafterf(k, 0);
   const float below = k < 0 ? __builtin_inff() : k + 1;
+  const float slope = loss.sigmoid;
+  const float up = -slope * loss.positive_weight, down = slope * loss.negative_weight;
+  alignas(64) float odds[kLossRows], pull[kLossRows];
+  int correct = 0;
   for (int i = 0; i < n; ++i) {
     const bool positive = (label[i] > above) & (label[i] < below);
-    const float slope = positive ? l.sigmoid : -l.sigmoid;
-    const float odds = exponential(slope * static_cast<float>(score[i]));
-    const float miss = 1 / (1 + odds);
-    const float pull = slope * miss * (positive ? l.positive_weight : l.negative_weight);
-    g[i] = -pull;
-    h[i] = pull * slope * (odds * miss);
+    const auto own = static_cast<float>(score[i]);
+    correct += (own > 0) == positive;
+    odds[i] = own * (positive ? slope : -slope);
+    pull[i] = positive ? up : down;
+  }
+  for (int i = 0; i < n; ++i) odds[i] = exponential(odds[i]);
+  for (int i = 0; i < n; ++i) {
+    const float miss = 1 / (1 + odds[i]);
+    g[i] = pull[i] * miss;
+    h[i] = __builtin_fabsf(g[i]) * slope * (odds[i] * miss);
   }
   apply_weights(weight, n, g, h);
+  return correct;
 }
 
-// Each row's highest score, and the first class that has it.
-inline void find_leaders(int classes, size_t stride, const double* score, int n, double* __restrict top,
-                         double* __restrict leader) {
+// Gives each score less the highest of its row, and the first class that has that one.
+inline void find_leaders(int classes, size_t stride, const double* score, int n, float* __restrict behind,
+                         size_t behind_stride, int* __restrict leader) {
+  alignas(64) double top[kLossRows];
   for (int i = 0; i < n; ++i) top[i] = score[i], leader[i] = 0;
   for (int k = 1; k < classes; ++k) {
-    const double *own = score + k * stride, number = k;
+    for (int i = 0; i < n; ++i) top[i] = greater(score[k * stride + i], top[i]);
+  }
+  for (int k = classes - 1; k >= 0; --k) {
     for (int i = 0; i < n; ++i) {
-      const double before = top[i], earlier = leader[i];
-      leader[i] = greater(earlier, own[i] > before ? number : 0);  // a plain choice becomes a masked store
-      top[i] = greater(before, own[i]);
+      const auto lag = behind[k * behind_stride + i] = static_cast<float>(score[k * stride + i] - top[i]);
+      leader[i] ^= (leader[i] ^ k) & -(lag == 0);  // a plain choice becomes a masked store
     }
   }
 }
 
-inline int count_agreeing(const double* leader, const float* label, int n) {
+inline int count_agreeing(const int* leader, const float* label, int n) {
   int count = 0;
   for (int i = 0; i < n; ++i)
     count += (label[i] < leader[i] + 1) & ((label[i] >= leader[i]) | (leader[i] == 0));
@@ -112,30 +130,27 @@ inline int count_agreeing(const double* leader, const float* label, int n) {
 
 int softmax(int classes, size_t stride, const double* score, const float* label, const float* weight, int n,
             float* __restrict g, float* __restrict h) {
-  alignas(64) double top[kBlockRows], leader[kBlockRows];
   // 1 - p cancels for the leading class, so its complement is summed apart: `rest` leaves out that term of 1.
-  alignas(64) float rest[kBlockRows], inverse[kBlockRows];
-  alignas(64) int first[kBlockRows];
-  find_leaders(classes, stride, score, n, top, leader);
-  for (int i = 0; i < n; ++i) rest[i] = 0, first[i] = static_cast<int>(leader[i]);
+  alignas(64) float rest[kLossRows], inverse[kLossRows];
+  alignas(64) int leader[kLossRows], truth[kLossRows];
+  find_leaders(classes, stride, score, n, g, stride, leader);
+  for (int i = 0; i < n; ++i) rest[i] = 0, truth[i] = static_cast<int>(label[i]);
   for (int k = 0; k < classes; ++k) {
-    const double* own = score + k * stride;
     float* gk = g + k * stride;
-    for (int i = 0; i < n; i += 8) prefetch_beyond(own + i, n * sizeof *score);
+    fetch_next(score + k * stride, n);
     for (int i = 0; i < n; ++i) {
-      gk[i] = exponential(static_cast<float>(own[i] - top[i]));
-      rest[i] += first[i] == k ? 0 : gk[i];
+      gk[i] = exponential(gk[i]);
+      rest[i] += leader[i] == k ? 0 : gk[i];
     }
   }
   for (int i = 0; i < n; ++i) inverse[i] = 1 / (1 + rest[i]);
   const float factor = classes / (classes - 1.f);
   for (int k = 0; k < classes; ++k) {
     float* __restrict gk = g + k * stride, * __restrict hk = h + k * stride;
-    for (int i = 0; i < n; i += 16)
-      prefetch_beyond(gk + i, n * sizeof *g), prefetch_beyond(hk + i, n * sizeof *h);
+    fetch_next(gk, n), fetch_next(hk, n);
     for (int i = 0; i < n; ++i) {
       const float p = gk[i] * inverse[i], others = ((1 - gk[i]) + rest[i]) * inverse[i];
-      gk[i] = static_cast<int>(label[i]) == k ? -others : p;
+      gk[i] = truth[i] == k ? -others : p;
       hk[i] = factor * p * others;
     }
     apply_weights(weight, n, gk, hk);
@@ -144,13 +159,9 @@ int softmax(int classes, size_t stride, const double* score, const float* label,
 }
 
 int count_correct(int classes, size_t stride, const double* score, const float* label, int n) {
-  if (classes == 1) {
-    int correct = 0;
-    for (int i = 0; i < n; ++i) correct += (static_cast<float>(score[i]) > 0) == (label[i] > 0);
-    return correct;
-  }
-  alignas(64) double top[kBlockRows], leader[kBlockRows];
-  find_leaders(classes, stride, score, n, top, leader);
+  alignas(64) float unused[kLossRows];
+  alignas(64) int leader[kLossRows];
+  find_leaders(classes, stride, score, n, unused, 0, leader);
   return count_agreeing(leader, label, n);
 }
 
