@@ -1,10 +1,9 @@
 #include "growth/row_leaves.h"
 
-#include <map>
 #include <numeric>
 #include <optional>
 
-#include "growth/column_window.h"
+#include "growth/router.h"
 #include "kernels/route_plan.h"
 #include "kernels/rows.h"
 
@@ -17,52 +16,6 @@ std::vector<OwnedRule> rules_of(const BinTable& table, const Shape& shape) {
   for (int i = 0; i < shape.size(); ++i) rules.emplace_back(table, shape[i].split);
   return rules;
 }
-
-// Spreads over the steps the fetching of what the next run of rows will read. There are too many streams for
-// the hardware to follow.
-void plan_prefetches(std::vector<Step>* steps) {
-  std::map<const void*, int> arrays;
-  for (const Step& step : *steps) {
-    if (step.column.data) arrays[step.column.data] = step.column.wide ? 2 : 1;
-  }
-  std::vector<std::pair<uintptr_t, int>> parts;
-  for (const auto& [data, width] : arrays) {
-    for (int part = 0; part < width; ++part)
-      parts.emplace_back(reinterpret_cast<uintptr_t>(data) + (width + part) * kRouteRows, width);
-  }
-  const size_t count = std::min(parts.size(), steps->size());
-  for (size_t i = 0; i < count; ++i) {
-    Step& step = (*steps)[i * steps->size() / count];
-    std::tie(step.ahead, step.ahead_per_row) = parts[i];
-  }
-}
-
-// One thread's routing of runs of rows.
-class alignas(64) Router {
- public:
-  Router(const BinTable& table, const std::vector<Step>& steps) : table_(table), steps_(steps) {
-    for (size_t i = 0; i < steps.size(); ++i) {
-      if (table.columns[steps[i].rule.column].entries) sparse_[steps[i].rule.column].steps.push_back(i);
-    }
-  }
-
-  void route(int row, int size, void* leaves, bool wide) {
-    for (auto& [index, readers] : sparse_) {
-      const ColumnData column = readers.window.open(table_.columns[index], row, row + size);
-      for (const size_t step : readers.steps) steps_[step].column = column;
-    }
-    kernels().route(steps_.data(), static_cast<int>(steps_.size()), row, size, leaves, wide);
-  }
-
- private:
-  struct Readers {
-    ColumnWindow window;
-    std::vector<size_t> steps;
-  };
-  const BinTable& table_;
-  std::vector<Step> steps_;
-  std::map<int, Readers> sparse_;  // by column
-};
 
 // Stripes of whole blocks, few enough that one set of sums for each is cheap. Not set by the thread count.
 int stripe_rows(int rows, int leaves) {
@@ -90,7 +43,10 @@ void RowLeaves::sum(int leaves, const Gradients& gradients, int threads, const F
     std::vector<LeafLane> parts((leaves + 1) * lanes);
     for (int done = 0; done < block.size; done += kRouteRows) {
       const int row = block.begin + done, size = std::min(kRouteRows, block.size - done);
-      fill(row, size, thread);
+      if (done % kBlockRows == 0) {
+        for (int at = done; at < std::min(block.size, done + kBlockRows); at += kRouteRows)
+          fill(block.begin + at, std::min(kRouteRows, block.size - at), thread);
+      }
       if (!gradients.g) continue;
       uint16_t
           bagged[kRouteRows];  // rows outside the bag are summed into a spare leaf, the one past the last
@@ -121,7 +77,6 @@ std::vector<LeafSums> RowLeaves::route(const BinTable& table, const Shape& shape
   for (int i = 0; i < shape.size(); ++i)
     steps.push_back({rules[i].get(), table.columns[rules[i].get().column], shape[i].leaf, i + 1});
   plan_route(&steps);
-  plan_prefetches(&steps);
   std::vector<std::optional<Router>> routers(threads);
   sum(shape.leaves(), gradients, threads, [&](int row, int size, int thread) {
     if (!routers[thread]) routers[thread].emplace(table, steps);
