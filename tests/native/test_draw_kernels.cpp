@@ -17,7 +17,9 @@ TEST(draw_keeps_the_winning_rows_of_the_bag) {
   on_every_set<DrawKernels>([](const DrawKernels& run, Dice& dice, int n) {
     const auto g = dice.many(n, [&] { return dice.normal(); });
     const auto h = dice.many(n, [&] { return dice.below(8) / 4.f; });
-    for (const Lottery& lottery : {kUniform, kByGradient}) {
+    for (const Lottery& lottery : {kUniform, kByGradient, Lottery{7}}) {
+      const auto all = std::make_unique<DrawnBlock>();  // the chances must be those behind these weights
+      run.gather(lottery, g.data(), h.data(), dice.bits(n, 1).data(), n, all.get());
       for (const double share : {1.0, 0.6}) {
         const auto bag = dice.bits(n, share);
         auto kept = dice.bits(n, 0.5);
@@ -26,7 +28,7 @@ TEST(draw_keeps_the_winning_rows_of_the_bag) {
         double rows = 0, gradient = 0, hessian = 0, most_gain = 0;
         for (int i = 0; i < n; ++i) {
           const uint32_t number = ticket(lottery.key, 8192 + i);
-          const double q = chance_of(lottery, g[i], h[i]);
+          const double q = 1.0 / all->weight[i];
           const bool wins = lottery.uniform ? number <= lottery.last_ticket : unit_interval(number) < q;
           CHECK(bit(kept, i) == (wins && bit(bag, i)));
           if (bit(kept, i)) rows += 1, gradient += std::abs(g[i]) / q, hessian += h[i] / q;
@@ -64,13 +66,23 @@ TEST(gather_weighs_the_kept_rows) {
       int place = 0;
       for (int i = 0; i < n; ++i) {
         if (!bit(kept, i)) continue;
-        const double q = chance_of(kByGradient, g[i], h[i]);
-        CHECK(drawn->offset[place] == i && near(drawn->weight[place], 1 / q, 1e-5));
+        const double q = 1.0 / drawn->weight[place];
+        CHECK(drawn->offset[place] == i && near(q / chance_of(kByGradient, g[i], h[i]), 1, 1e-3));
         CHECK(near(drawn->gradient[place], g[i] / q, 1e-5) && near(drawn->hessian[place], h[i] / q, 1e-5));
         ++place;
       }
       CHECK(drawn->size == place);
     }
+  });
+}
+
+TEST(chances_keep_their_limits_at_the_ends_of_a_float) {
+  on_every_set<DrawKernels>([](const DrawKernels& run, Dice&, int) {
+    const float g[] = {0, 1e-42, -1e-20, 2.5, -4e19, 3e38}, h[6] = {};
+    const uint64_t kept = 63;
+    const auto drawn = std::make_unique<DrawnBlock>();
+    run.gather(kByGradient, g, h, &kept, 6, drawn.get());
+    for (int i = 0; i < 6; ++i) CHECK(drawn->weight[i] == (i < 3 ? 1 / kByGradient.least : 1));
   });
 }
 

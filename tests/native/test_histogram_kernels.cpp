@@ -23,6 +23,9 @@ TEST(scatter_puts_each_drawn_row_in_its_place) {
     run.scatter(*block, pairs.data(), weights.data(), 8192, placed_pairs.data(), placed_weights.data(),
                 rows.data());
     CHECK(placed_pairs == expected_pairs && placed_weights == expected_weights && rows == expected_rows);
+    placed_pairs.assign(n, 0);
+    run.scatter(*block, pairs.data(), nullptr, 8192, placed_pairs.data(), nullptr, rows.data());
+    CHECK(placed_pairs == expected_pairs);
   });
 }
 
@@ -38,7 +41,10 @@ TEST(quantise_rounds_each_row_to_a_neighbour_without_bias) {
     }
     std::vector<Pair> pairs(n);
     std::vector<uint32_t> weights(n);
-    const QuantisedTotals totals = run.quantise(*block, 8, 2, dice.word(), 0, pairs.data(), weights.data());
+    const QuantisedTotals totals = run.quantise(*block, 8, 2, n, 0, pairs.data(), weights.data());
+    std::vector<Pair> unweighed(n);
+    CHECK(run.quantise(*block, 8, 2, n, 0, unweighed.data(), nullptr).sum == totals.sum &&
+          unweighed == pairs);
     double error = 0, variance = 0, coarse = 0;
     for (int i = 0; i < n; ++i) {
       const double g = block->gradient[i] * 8, h = block->hessian[i] * 2;

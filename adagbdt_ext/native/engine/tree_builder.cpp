@@ -42,7 +42,8 @@ ValuedTree TreeBuilder::build(const Request& request, const RowSample& sample,
   const DistinctRows* distinct = sample.exact() ? distinct_rows(request) : nullptr;
   PackedSample& packed = distinct ? merged_ : packed_;
   record->fast = distinct ? packed.merge(*distinct, sample, features, request.threads)
-                          : table && packed.pack(*table, sample, features, request.threads);
+                          : table && packed.pack(*table, sample, features, request.threads,
+                                                 reads_counts(*table, settings.tree, features));
   record->pack_seconds += watch_.lap();
   if (record->fast) {
     Shape shape = grower_.grow({*table, packed, settings.tree, features, key}, request.threads);

@@ -162,17 +162,18 @@ void PackedSample::lay_out(const BinTable& table, bool picked) {
 QuantisedTotals PackedSample::store_gradients(const DrawnBlock& drawn, uint64_t key, int first_row,
                                               int place) {
   const auto quantise = [&](Pair* pairs, uint32_t* weights) {
-    return kernels().quantise(drawn, gradient_scale_, hessian_scale_, key, first_row, pairs, weights);
+    return kernels().quantise(drawn, gradient_scale_, hessian_scale_, key, first_row, pairs,
+                              weighed_ ? weights : nullptr);
   };
   uint32_t *rows = rows_.data() + place, weights[kBlockRows];
   if (complete_ || layout_ != Layout::kInPlace) {
     if (place + drawn.size > numbered_) std::iota(rows, rows + drawn.size, place);
-    return quantise(pairs_.data() + place, complete_ ? weights : weights_.data() + place);
+    return quantise(pairs_.data() + place, weights_.data() + place);
   }
   Pair pairs[kBlockRows];
   const QuantisedTotals totals = quantise(pairs, weights);
-  kernels().scatter(drawn, pairs, weights, first_row, pairs_.data() + first_row, weights_.data() + first_row,
-                    rows);
+  kernels().scatter(drawn, pairs, weights, first_row, pairs_.data() + first_row,
+                    weighed_ ? weights_.data() + first_row : nullptr, rows);
   return totals;
 }
 
@@ -193,10 +194,11 @@ void PackedSample::copy_bins(const BinTable& table, Block block, const uint64_t*
 }
 
 bool PackedSample::pack(const BinTable& table, const RowSample& sample, const std::vector<int>& features,
-                        int threads) {
+                        int threads, bool weighed) {
   if (!choose_scales(sample)) return false;
   size_ = sample.size();
   complete_ = sample.complete();
+  weighed_ = weighed && !sample.exact();
   choose_columns(table, features);
   const bool whole = used_.size() == table.columns.size();
   layout_ = table.entries.empty() ? choose_layout(static_cast<double>(size_) / table.rows, whole)
@@ -227,6 +229,7 @@ bool PackedSample::add_up(const std::vector<QuantisedTotals>& blocks) {
     coarse += block.coarse;
     variance += block.hessian_variance;
   }
+  if (!weighed_) weight_ = weight_of(nullptr, size_);
   hessian_noise_ = variance / std::max(1, hessian_of(total_));
   // When a few rows hold nearly all the mass, the others round to noise.
   constexpr double kMostCoarse = 0.95;
@@ -234,7 +237,7 @@ bool PackedSample::add_up(const std::vector<QuantisedTotals>& blocks) {
 }
 
 int64_t PackedSample::weight_of(const uint32_t* rows, int n) const {
-  if (complete_) return n * static_cast<int64_t>(kWeightUnit);
+  if (!weighed_) return n * static_cast<int64_t>(kWeightUnit);
   const uint32_t* weights = weights_.data();
   int64_t sum = 0;
   for (int i = 0; i < n; ++i) sum += weights[rows[i]];

@@ -35,7 +35,9 @@ class PackedSample {
   };
 
   // False if 32-bit sums cannot represent these gradients well; the tree must then be grown otherwise.
-  bool pack(const BinTable& table, const RowSample& sample, const std::vector<int>& features, int threads);
+  // Unless it is `weighed`, each row stands for itself alone.
+  bool pack(const BinTable& table, const RowSample& sample, const std::vector<int>& features, int threads,
+            bool weighed = true);
   // The same for an exact sample, with one row here for each distinct row. Its table is the one served.
   bool merge(const DistinctRows& distinct, const RowSample& sample, const std::vector<int>& features,
              int threads);
@@ -72,7 +74,7 @@ class PackedSample {
   bool add_up(const std::vector<QuantisedTotals>& blocks);
 
   int size_ = 0, drawn_ = 0;
-  bool complete_ = false, merged_ = false;
+  bool complete_ = false, weighed_ = true, merged_ = false;
   std::vector<double> zero_shares_;  // by column of the table
   std::vector<int> order_;  // of those columns, by that share, so that the sparse ones fill panels together
   std::vector<UsedColumn> used_;

@@ -37,16 +37,21 @@ struct Constraints {
   NodeFeatures features;
 };
 
+// Whether a search reads its node's `rows`, which cost a pass over a sample's weights.
+inline bool reads_counts(const BinTable& table, const TreeSettings& settings,
+                         const std::vector<int>& features) {
+  const auto categorical = [&](int feature) { return table.features[feature].categorical; };
+  return settings.min_rows > 1 || settings.smoothing > 0 ||
+         std::any_of(features.begin(), features.end(), categorical);
+}
+
 struct SearchContext {
   const BinTable& table;
   const PackedSample& sample;
   const TreeSettings& settings;
   const std::vector<int>& features;  // the tree's, ascending
   uint64_t key;                      // of the nodes' random draws
-  // Whether a search reads its node's `rows`, which cost a pass over a sample's weights.
-  bool counts_matter = sample.merged() || settings.min_rows > 1 || settings.smoothing > 0 ||
-                       std::any_of(features.begin(), features.end(),
-                                   [this](int feature) { return table.features[feature].categorical; });
+  bool counts_matter = sample.merged() || reads_counts(table, settings, features);
 
   Sums sums_of(Pair pair) const {
     return {gradient_of(pair) / sample.gradient_scale(), hessian_of(pair) / sample.hessian_scale()};

@@ -23,9 +23,9 @@ struct DrawTotals {
 
 // The drawn rows of one block, with g and h divided by q.
 struct DrawnBlock {
-  int size;
-  int32_t offset[kBlockRows + 16];
+  alignas(64) int32_t offset[kBlockRows + 16];
   float gradient[kBlockRows + 16], hessian[kBlockRows + 16], weight[kBlockRows + 16];
+  int size;
 };
 
 struct ProbeSums {

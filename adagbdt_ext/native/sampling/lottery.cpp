@@ -26,17 +26,19 @@ class Probe {
     std::vector<double> partial(ceil_div(n, kRun));
     const auto read = [&](Block block, int) {
       const int end = block.begin + block.size;
+      int rows[kRun];
       for (int i = block.begin; i < end; ++i) {
         // A random place within each stride: data may repeat with any period.
         const double jitter = n < gradients.rows ? unit_interval(ticket(key, i)) : 0;
-        const int row = std::min(gradients.rows - 1, static_cast<int>((i + jitter) * stands_for_));
-        squared_[i] = gradients.g[row];
-        size_[i] = gradients.h[row];
-        counts[i] = gradients.in_bag(row);
+        rows[i - block.begin] = std::min(gradients.rows - 1, static_cast<int>((i + jitter) * stands_for_));
       }
+      for (int i = 0; i < block.size; ++i)
+        __builtin_prefetch(gradients.g + rows[i], 0, 2), __builtin_prefetch(gradients.h + rows[i], 0, 2);
       double sum = 0;
-      for (int i = block.begin; i < end; ++i) {  // apart, so that the reads above overlap
-        const double g = squared_[i], h = size_[i] * demand.leaf_value;
+      for (int i = block.begin; i < end; ++i) {
+        const int row = rows[i - block.begin];
+        const double g = gradients.g[row], h = gradients.h[row] * demand.leaf_value;
+        counts[i] = gradients.in_bag(row);
         sum += size_[i] = static_cast<float>(counts[i] * std::sqrt(g * g + h * h));
       }
       partial[block.index] = sum;

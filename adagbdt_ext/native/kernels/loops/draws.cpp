@@ -1,15 +1,23 @@
 // Drawing rows.
 #include "kernels/draws.h"
 
-#include "kernels/loops/simd.h"
+#include "kernels/loops/lanes.h"
 #include "support/random.h"
 
 namespace adagbdt {
 namespace {
 
-inline float keep_probability(const Lottery& lottery, float g, float h) {
-  const float a = g * lottery.per_gradient, b = h * lottery.per_hessian;
-  return greater(lottery.least, lesser(1.f, __builtin_sqrtf(a * a + b * b)));
+constexpr size_t kAhead = 4096;  // bytes
+
+// 1 / q. A draw is unbiased under any q, as long as it is the same wherever it is used. So the inverse root
+// is only a guess from the exponent's bits and one step of Newton's, which is within 0.2%.
+inline Floats weights_for(const Lottery& lottery, Floats g, Floats h) {
+  const Floats most = splat(1 / lottery.least), one = splat(1.f);
+  if (lottery.uniform) return most;
+  const Floats a = g * lottery.per_gradient, b = h * lottery.per_hessian, square = a * a + b * b;
+  const auto guess = Floats(0x5f375a86 - (Words(square) >> 1));
+  const Floats root = guess * 1.5f - (square * guess) * (guess * guess * 0.5f);
+  return lesser(most, greater(one, root));  // NaN gives 1
 }
 
 ProbeSums probe(const float* size, const float* squared_gradient, int n, float rate) {
@@ -23,63 +31,69 @@ ProbeSums probe(const float* size, const float* squared_gradient, int n, float r
   return {rows, variance};
 }
 
-template <bool kUniform>
-DrawTotals draw_by(const Lottery lottery, const float* g, const float* h, const uint64_t* bag, int first_row,
-                   int n, uint64_t* kept) {
-  uint8_t flags[kBlockRows], in_bag[kBlockRows];
-  float weight[kBlockRows];
-  bag ? unpack_flags(bag, n, in_bag) : void(std::memset(in_bag, 1, n));
-  for (int i = 0; i < n; ++i) {
-    const uint32_t number = ticket(lottery.key, first_row + i);
-    const float q = kUniform ? lottery.least : keep_probability(lottery, g[i], h[i]);
-    const bool keep = in_bag[i] & (kUniform ? number <= lottery.last_ticket : unit_interval(number) < q);
-    flags[i] = keep;
-    weight[i] = keep ? 1 / q : 0;
+DrawTotals draw(const Lottery& shared, const float* all_g, const float* all_h, const uint64_t* bag,
+                int first_row, int n, uint64_t* kept) {
+  const Lottery lottery = shared;
+  Floats gradient{}, hessian{}, most_gain{}, lowest{};
+  Words rows = first_row + lane_numbers<uint32_t>();
+  const int words = (n + 63) / 64;
+  std::memset(kept, 0, words * sizeof *kept);
+  const auto draw_by = [&](auto weights_of_winners) __attribute__((always_inline)) {
+    for_lanes(n, [&](unsigned i, int count) __attribute__((always_inline)) {
+      prefetch_beyond(all_g + i, kAhead), prefetch_beyond(all_h + i, kAhead);
+      const Floats g = load_first(count, all_g + i), h = load_first(count, all_h + i);
+      Floats weight = weights_of_winners(tickets(lottery.key, rows), g, h), gain = h > 0 ? g / h * g : 0;
+      rows += kWordLanes;
+      if (bag) {
+        const Integers in_bag = lanes_in(lane_bits(bag, i));
+        weight = in_bag ? weight : 0, gain = in_bag ? gain : 0;
+      }
+      kept[i / 64] |= uint64_t{top_bits(-Words(weight)) & ~(~0u << count)} << i % 64;
+      // A weight of 0 still passes a NaN or an infinity on to the sum, so all rows are checked.
+      gradient += magnitudes(g) * weight;
+      hessian += magnitudes(h) * weight;
+      most_gain += gain;
+      lowest = lesser(lowest, h);
+    });
+  };
+  if (lottery.least >= 1) {
+    draw_by([](Words, Floats, Floats) { return splat(1.f); });
+  } else if (lottery.uniform) {
+    draw_by([&](Words numbers, Floats g, Floats h) {
+      return numbers <= lottery.last_ticket ? weights_for(lottery, g, h) : 0;
+    });
+  } else {
+    draw_by([&](Words numbers, Floats g, Floats h) {
+      const Floats weight = weights_for(lottery, g, h);
+      return as_floats(Integers(numbers >> 8)) * weight < 0x1p24f ? weight : 0;
+    });
   }
-  // A weight of 0 still passes a NaN or an infinity on to the sum, so all rows are checked.
-  float gradient = 0, hessian = 0, most_gain = 0, lowest = 0;
-#pragma omp simd reduction(+ : gradient, hessian, most_gain) reduction(min : lowest)
-  for (int i = 0; i < n; ++i) {
-    gradient += __builtin_fabsf(g[i]) * weight[i];
-    hessian += __builtin_fabsf(h[i]) * weight[i];
-    most_gain += (h[i] > 0) & in_bag[i] ? g[i] / h[i] * g[i] : 0;
-    lowest = lesser(lowest, h[i]);
-  }
-  const int rows = pack_flags(flags, n, kept);
-  return {
-      rows,       gradient, hessian, most_gain, __builtin_isfinite(gradient) && __builtin_isfinite(hessian),
-      lowest >= 0};
-}
-
-DrawTotals draw(const Lottery& lottery, const float* g, const float* h, const uint64_t* bag, int first_row,
-                int n, uint64_t* kept) {
-  return (lottery.uniform ? draw_by<true> : draw_by<false>)(lottery, g, h, bag, first_row, n, kept);
-}
-
-// Overruns `out` by up to a vector.
-inline void select(const float* values, const uint64_t* kept, int n, const DrawnBlock& block, float* out) {
-  size_t count = 0;
-  for (int first = 0; first + 64 <= n; first += 64) {
-    uint64_t word = kept[first / 64];
-    for (int i = 0; i < 64; i += kWordLanes, word >>= kWordLanes) {
-      if (i % 16 == 0) prefetch_beyond(values + first + i, kBlockRows * sizeof(float));
-      count += store_chosen(out + count, load<Words>(values + first + i), word);
-    }
-  }
-  for (int i = count; i < block.size; ++i) out[i] = values[block.offset[i]];
+  DrawTotals totals{0, total_of(gradient), total_of(hessian), total_of(most_gain)};
+  for (int word = 0; word < words; ++word) totals.rows += __builtin_popcountll(kept[word]);
+  totals.finite = __builtin_isfinite(totals.gradient) && __builtin_isfinite(totals.hessian);
+  totals.convex = !top_bits(Words(lowest < 0));
+  return totals;
 }
 
 void gather(const Lottery& shared, const float* g, const float* h, const uint64_t* kept, int n,
-            DrawnBlock* out) {
+            DrawnBlock* __restrict out) {
   const Lottery lottery = shared;
-  const int size = out->size = set_positions(kept, n, out->offset);
-  select(g, kept, n, *out, out->gradient);
-  select(h, kept, n, *out, out->hessian);
-  for (int i = 0; i < size; ++i) {
-    const float weight = 1 / keep_probability(lottery, out->gradient[i], out->hessian[i]);
-    out->weight[i] = weight;
-    out->gradient[i] *= weight;
-    out->hessian[i] *= weight;
+  size_t size = 0;
+  for_lanes(n, [&](int i, int count) __attribute__((always_inline)) {
+    prefetch_beyond(g + i, kAhead), prefetch_beyond(h + i, kAhead);
+    const unsigned chosen = lane_bits(kept, i);
+    store_chosen(out->gradient + size, Words(load_first(count, g + i)), chosen);
+    store_chosen(out->hessian + size, Words(load_first(count, h + i)), chosen);
+    size += store_chosen(out->offset + size, i + lane_numbers<uint32_t>(), chosen);
+  });
+  out->size = size;
+  // The last vector's spare lanes must not hold what is slow to compute with.
+  store(out->gradient + size, Floats{}), store(out->hessian + size, Floats{});
+  for (size_t i = 0; i < size; i += kWordLanes) {
+    const auto own_g = load<Floats>(out->gradient + i), own_h = load<Floats>(out->hessian + i);
+    const Floats weight = weights_for(lottery, own_g, own_h);
+    store(out->weight + i, weight), store(out->gradient + i, own_g * weight),
+        store(out->hessian + i, own_h * weight);
   }
 }
 

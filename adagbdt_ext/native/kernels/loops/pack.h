@@ -2,45 +2,51 @@
 #pragma once
 
 #include "kernels/kernels.h"
-#include "kernels/loops/simd.h"
+#include "kernels/loops/lanes.h"
 #include "support/random.h"
 
 namespace adagbdt {
 namespace {
 
-// Rounds up with the probability of the fraction, which keeps sums unbiased and whole numbers exact.
-inline int32_t round_randomly(float value, uint32_t sixteen_bits) {
-  const auto truncated = static_cast<int32_t>(value);
-  const int32_t whole = truncated - (static_cast<float>(truncated) > value);
-  const float chance = static_cast<float>(static_cast<int32_t>(sixteen_bits)) * 0x1p-16f + 0x1p-17f;
-  return whole + (value - static_cast<float>(whole) > chance);
+// Rounds away from zero with the probability of the fraction, which keeps sums unbiased and whole numbers
+// exact. The top 16 of `bits` are random.
+inline Words round_randomly(Floats value, Words bits) {
+  constexpr float kRounder = 0x1.8p23f;  // adding it leaves the nearest whole number in the low bits
+  const Integers whole = truncated(value);
+  const Floats rest = value - as_floats(whole) + as_floats(Integers(bits) >> 16) * 0x1p-16f;
+  return Words(whole) + (Words(rest + kRounder) - bit_cast<uint32_t>(kRounder));
 }
 
 QuantisedTotals quantise(const DrawnBlock& block, float gradient_scale, float hessian_scale, uint64_t key,
                          int first_row, Pair* __restrict pairs, uint32_t* __restrict weights) {
   constexpr float kFewSteps = 4;
-  constexpr int kRun = 256;  // rows between asking for the memory that other cores last read, and writing it
-  Pair sum = 0;
+  constexpr int kAhead =
+      256;  // rows between asking for the memory that other cores last read, and writing it
+  constexpr int kHalf = kWordLanes / 2;
+  const Words lane = lane_numbers<uint32_t>(), zipped = lane / 2 + lane % 2 * kWordLanes;
+  Words gradient{}, hessian{};
+  Integers coarse{};
+  Floats variance{};
+  const int size = block.size;
+  for_lanes(size, [&](int i, int count) __attribute__((always_inline)) {
+    for (int j = 0; j < kWordLanes; j += 8) prefetch_to_write(pairs + i + j, kAhead * sizeof *pairs);
+    if (weights) prefetch_to_write(weights + i, 0);
+    const Words bits = tickets(key, first_row + load<Words>(block.offset + i));
+    const Floats g = load_first(count, block.gradient + i) * gradient_scale;
+    const Floats h = load_first(count, block.hessian + i) * hessian_scale;
+    const Words high = round_randomly(g, bits), low = round_randomly(h, bits << 16);
+    store_first(lesser(count, kHalf), pairs + i, __builtin_shuffle(low, high, zipped));
+    if (count > kHalf)
+      store_first(count - kHalf, pairs + i + kHalf, __builtin_shuffle(low, high, zipped + kHalf));
+    gradient += high, hessian += low;
+    variance += h * h * (1 - 1 / load_first(count, block.weight + i, 1));
+    // Magnitudes order as their bits do, and taking 1 from those of 0 makes it the largest.
+    coarse -= lesser(Words(magnitudes(g)) - 1, Words(magnitudes(h)) - 1) < bit_cast<uint32_t>(kFewSteps) - 1;
+  });
   int64_t weight = 0;
-  int coarse = 0;
-  float variance = 0;
-  for (int first = 0; first < block.size; first += kRun) {
-    const int end = lesser(first + kRun, block.size);
-    for (int i = first; i < end; i += 8) prefetch_to_write(pairs + i, kRun * sizeof *pairs);
-    for (int i = first; i < end; i += 16) prefetch_to_write(weights + i, kRun * sizeof *weights);
-#pragma omp simd reduction(+ : sum, weight, coarse, variance)
-    for (int i = first; i < end; ++i) {
-      const uint32_t bits = ticket(key, first_row + block.offset[i]);
-      const float g = block.gradient[i] * gradient_scale, h = block.hessian[i] * hessian_scale;
-      const auto high = static_cast<uint32_t>(round_randomly(g, bits >> 16));
-      const auto low = static_cast<uint32_t>(round_randomly(h, bits & 0xffff));
-      sum += pairs[i] = Pair{high} << 32 | low;
-      variance += h * h * (1 - 1 / block.weight[i]);
-      coarse += ((g != 0) & (__builtin_fabsf(g) < kFewSteps)) | ((h != 0) & (h < kFewSteps));
-      weight += weights[i] = static_cast<int32_t>(lesser(block.weight[i] * kWeightUnit + 0.5f, 0x1p30f));
-    }
-  }
-  return {sum, weight, coarse, variance};
+  for (int i = 0; weights && i < size; ++i)
+    weight += weights[i] = static_cast<int32_t>(lesser(block.weight[i] * kWeightUnit + 0.5f, 0x1p30f));
+  return {Pair{total_of(gradient)} << 32 | total_of(hessian), weight, total_of(coarse), total_of(variance)};
 }
 
 // Other cores last read all three destinations, so they are asked for well ahead.
@@ -52,15 +58,13 @@ void scatter(const DrawnBlock& block, const Pair* pairs, const uint32_t* weights
     for (const int last = block.offset[end - 1]; asked <= last; asked += 16) {
       prefetch_to_write(block_pairs + asked, kAhead * sizeof(Pair));
       prefetch_to_write(block_pairs + asked, (kAhead + 8) * sizeof(Pair));
-      prefetch_to_write(block_weights + asked, kAhead * sizeof(uint32_t));
+      if (block_weights) prefetch_to_write(block_weights + asked, kAhead * sizeof(uint32_t));
     }
     for (int i = first; i < end; i += 16) prefetch_to_write(rows + i, kAhead * sizeof *rows);
     for (int i = first; i < end; ++i) rows[i] = first_row + block.offset[i];
-    for (int i = first; i < end; ++i) {
-      const int place = block.offset[i];
-      block_pairs[place] = pairs[i];
-      block_weights[place] = weights[i];
-    }
+#pragma GCC unroll 4
+    for (int i = first; i < end; ++i) block_pairs[block.offset[i]] = pairs[i];
+    for (int i = first; block_weights && i < end; ++i) block_weights[block.offset[i]] = weights[i];
   }
 }
 
