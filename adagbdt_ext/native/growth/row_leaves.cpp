@@ -76,10 +76,11 @@ std::vector<LeafSums> RowLeaves::route(const BinTable& table, const Shape& shape
   std::vector<Step> steps;
   for (int i = 0; i < shape.size(); ++i)
     steps.push_back({rules[i].get(), table.columns[rules[i].get().column], shape[i].leaf, i + 1});
+  const CategoryClasses classes(table, &steps);
   plan_route(&steps);
   std::vector<std::optional<Router>> routers(threads);
   sum(shape.leaves(), gradients, threads, [&](int row, int size, int thread) {
-    if (!routers[thread]) routers[thread].emplace(table, steps);
+    if (!routers[thread]) routers[thread].emplace(table, classes, steps);
     routers[thread]->route(row, size, at(row), wide_);
   });
   return sums_;

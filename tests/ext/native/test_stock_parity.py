@@ -62,6 +62,17 @@ def test_random_settings(seed):
     assert assert_same_tree(x, y, params, weight=weight, categorical_feature=[6] if seed % 4 else []) > 0
 
 
+@pytest.mark.parametrize("most_left", [3, 32, 400])
+def test_thousands_of_categories(most_left):
+    x, y = simulate(60_000)
+    rng = np.random.default_rng(0)
+    for column, count in ((4, 3000), (5, 1200)):
+        x[:, column] = rng.integers(count, size=len(y))
+        y += 3 * rng.normal(size=count)[x[:, column].astype(int)]
+    params = {"max_cat_threshold": most_left, "min_data_per_group": 10}
+    assert assert_same_tree(x, y, params, categorical_feature=[4, 5]) == 30
+
+
 def signs(rng, columns):
     directions = rng.integers(-1, 2, columns)
     directions[6] = 0  # the categories
