@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import pooch
 from filelock import FileLock
 
 from bench.errors import BenchError
@@ -20,7 +19,8 @@ SETTLED_SECONDS = 3
 
 
 def cache_dir() -> Path:
-    return Path(os.environ.get("BENCH_CACHE") or pooch.os_cache("adagbdt")).expanduser().resolve()
+    default = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache") / "adagbdt"
+    return Path(os.environ.get("BENCH_CACHE") or default).expanduser().resolve()
 
 
 def require_space(size: int, what: str) -> None:

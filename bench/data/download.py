@@ -1,11 +1,11 @@
-"""Checked downloads into the cache. pooch verifies and retries; a retry continues where the cut came."""
+"""Checked downloads into the cache. A retry continues where the cut came."""
 
-from functools import partial
+import time
 from pathlib import Path
 
-import pooch
 import requests
 from rich.console import Console
+from rich.progress import DownloadColumn, Progress
 
 from bench.data import cache
 from bench.errors import BenchError
@@ -13,6 +13,7 @@ from bench.errors import BenchError
 CONNECT_SECONDS = 4  # short, so that a machine with no network gets to the stand-in quickly
 SILENCE_SECONDS = 20
 RETRIES = 5
+PAUSE_SECONDS = 1  # more before each retry
 CHUNK_BYTES = 2**18
 CAUSES = {
     requests.exceptions.ChunkedEncodingError: "the connection was cut",
@@ -27,44 +28,39 @@ class Unavailable(BenchError):
 def download(name: str, url: str, checksum: str, console: Console) -> Path:
     """The cached file, fetched if need be. Only a complete file with the right checksum is kept."""
 
-    def fetch(folder: Path, scratch: Path) -> None:
-        source = pooch.Pooch(folder, "", {name: checksum}, {name: url}, retry_if_failed=RETRIES)
-        try:
-            source.fetch(name, downloader=partial(_attempt, scratch / "received", console.is_terminal))
-        except requests.RequestException as error:
-            raise _failed(url, error) from error
-        except ValueError as error:
-            raise Unavailable(
-                f"The download of {url} was discarded: its checksum is not {checksum}."
-            ) from error
+    def fetch(folder: Path, _scratch: Path) -> None:
+        path = folder / name
+        for attempt in range(1 + RETRIES):
+            time.sleep(attempt * PAUSE_SECONDS)
+            try:
+                _receive(url, path, console)
+            except requests.RequestException as error:
+                failure = _failed(url, error)
+                if not path.exists():  # never answered: not retried, so that the stand-in need not wait
+                    break
+            else:
+                if cache.digest(path, checksum.partition(":")[0]) == checksum:
+                    return
+                failure = Unavailable(f"The download of {url} was discarded: its checksum is not {checksum}.")
+                path.write_bytes(b"")
+        raise failure
 
     return cache.entry("downloads", cache.key_of(name, checksum), fetch) / name
 
 
-def _attempt(received: Path, show_progress: bool, url: str, destination: str, _source: pooch.Pooch) -> None:
-    began = received.exists()
-    with received.open("ab") as file:
-
-        def on_answer(response: requests.Response, **_: object) -> None:
-            nonlocal began
-            if response.status_code == requests.codes.ok:  # the whole file, whatever was asked for
-                began = True
-                file.truncate(0)
-
-        get = pooch.HTTPDownloader(
-            progressbar=show_progress,
-            chunk_size=CHUNK_BYTES,
-            timeout=(CONNECT_SECONDS, SILENCE_SECONDS),
-            headers={"Range": f"bytes={file.tell()}-"} if file.tell() else {},
-            hooks={"response": on_answer},
-        )
-        try:
-            get(url, file, None)
-        except requests.RequestException as error:
-            if began:
-                raise
-            raise _failed(url, error) from error  # not retried, so that the stand-in need not wait
-    received.replace(destination)
+def _receive(url: str, path: Path, console: Console) -> None:
+    """Adds to what an earlier attempt left at `path`."""
+    size = path.stat().st_size if path.exists() else 0
+    headers = {"Range": f"bytes={size}-"} if size else {}
+    with requests.get(url, headers=headers, stream=True, timeout=(CONNECT_SECONDS, SILENCE_SECONDS)) as answer:
+        answer.raise_for_status()
+        whole = answer.status_code == requests.codes.ok  # whatever was asked for
+        columns = *Progress.get_default_columns(), DownloadColumn()
+        progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+        task = progress.add_task("Downloading", total=int(answer.headers.get("Content-Length", 0)) or None)
+        with path.open("wb" if whole else "ab") as file, progress:
+            for chunk in answer.iter_content(CHUNK_BYTES):
+                progress.advance(task, file.write(chunk))
 
 
 def _failed(url: str, error: requests.RequestException) -> Unavailable:

@@ -3,9 +3,7 @@ import hashlib
 import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from types import SimpleNamespace
 
-import pooch
 import pytest
 import yaml
 
@@ -60,7 +58,7 @@ def server(tmp_path, monkeypatch):
     (folder / "toy.yaml").write_text(yaml.safe_dump(card))
     monkeypatch.setattr(cards, "packaged", lambda _: folder)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(pooch.core, "time", SimpleNamespace(sleep=lambda _: None))
+    monkeypatch.setattr(download, "PAUSE_SECONDS", 0)
     yield server
     server.released.set()
     server.shutdown()
