@@ -63,7 +63,7 @@ test-arm: build/arm/built
 	qemu-aarch64 -L /usr/aarch64-linux-gnu build/arm/native_tests
 
 # Python itself is not instrumented, so the runtimes are preloaded and its own leaks are not reported.
-sanitize: build/sanitize/built
+sanitize: build/sanitize/built $(VENV)/installed-dev
 	build/sanitize/native_tests
 	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
 	ASAN_OPTIONS=detect_leaks=0 ADAGBDT_TEST_LIBRARY=$(abspath build/sanitize/libadagbdt-$(NEWEST).so) \
@@ -98,11 +98,14 @@ build/manylinux/ready:
 	$(@D)/tools/bin/pip install --quiet auditwheel patchelf
 	touch $@
 
+$(BIN)/cmake: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet cmake
+
 $(VENV)/installed: $(BUILD_INPUTS) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-$(VENV)/installed-dev: $(BUILD_INPUTS) | $(BIN)/python
+$(VENV)/installed-dev: $(BUILD_INPUTS) | $(BIN)/cmake
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@ $(VENV)/installed
 
@@ -112,8 +115,8 @@ build/sanitize-threads/built: OPTIONS := -DADAGBDT_SANITIZE_THREADS=ON
 build/arm/built: OPTIONS := -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
 	-DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++
 build/arm/built: TARGETS := all
-build/%/built: $(BUILD_INPUTS) $(NATIVE_TESTS) $(VENV)/installed-dev
+build/%/built: $(BUILD_INPUTS) $(NATIVE_TESTS) | $(BIN)/cmake
 	$(BIN)/cmake -S . -B $(@D) --log-level=WARNING -DCMAKE_BUILD_TYPE=Release -DADAGBDT_TESTS=ON -DADAGBDT_WERROR=ON \
 		-DPython_EXECUTABLE=$(abspath $(BIN))/python $(OPTIONS)
-	$(BIN)/cmake --build $(@D) --parallel $(shell nproc) --target native_tests $(TARGETS) -- --quiet
+	MAKEFLAGS= $(BIN)/cmake --build $(@D) --parallel $(shell nproc) --target native_tests $(TARGETS) -- --quiet
 	touch $@

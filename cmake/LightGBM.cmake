@@ -15,6 +15,7 @@ find_package(Python REQUIRED COMPONENTS Interpreter)
 
 # Sets `archive` to the file that matches `pattern`. Further arguments tell pip which file to fetch.
 function(fetch_lightgbm release pattern)
+  file(LOCK "${archives}" DIRECTORY GUARD FUNCTION RESULT_VARIABLE unused) # builds may share the folder
   file(GLOB archive "${archives}/${pattern}")
   if(NOT archive)
     execute_process(COMMAND "${Python_EXECUTABLE}" -m pip download --quiet --no-deps --dest "${archives}"

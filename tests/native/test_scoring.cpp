@@ -29,7 +29,7 @@ std::vector<float> draw_weights(int size, std::mt19937& random) {
 
 // Residuals with their weights, in the order of their rows.
 double sorted_percentile(std::vector<std::pair<double, double>> rows, double alpha, bool weighted) {
-  std::stable_sort(rows.begin(), rows.end(), [](auto a, auto b) { return a.first < b.first; });
+  std::stable_sort(rows.begin(), rows.end(), [](auto& a, auto& b) { return a.first < b.first; });
   const size_t last = rows.size() - 1;
   if (!weighted) {
     const double place = alpha * last;
