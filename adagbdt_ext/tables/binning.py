@@ -1,7 +1,6 @@
 """Builds the Datasets of a script that chose adagbdt. They are ordinary ones, byte for byte LightGBM's."""
 
 import ctypes
-import inspect
 import weakref
 from collections.abc import Callable
 from typing import Any
@@ -57,7 +56,7 @@ def lazy_init(stock: Callable[..., Dataset], self: Dataset, **given: Any) -> Dat
 
 
 def from_array(stock: Callable[..., Dataset], self: Dataset, *args: Any, **kwargs: Any) -> Dataset:
-    mat, params_str, ref_dataset = _arguments(stock, self, *args, **kwargs)
+    mat, params_str, ref_dataset = _arguments(*args, **kwargs)
     if not isinstance(mat, _FrameAsArray):
         return from_table(stock, self, *args, **kwargs)
     self.pandas_categorical = mat.categories
@@ -68,15 +67,15 @@ def from_array(stock: Callable[..., Dataset], self: Dataset, *args: Any, **kwarg
 
 
 def from_table(stock: Callable[..., Dataset], self: Dataset, *args: Any, **kwargs: Any) -> Dataset:
-    data, params_str, ref_dataset = _arguments(stock, self, *args, **kwargs)
+    data, params_str, ref_dataset = _arguments(*args, **kwargs)
     if is_ours(self) and build(self, describe(data, None), params_str, ref_dataset):
         return self
     return stock(self, *args, **kwargs)
 
 
-def _arguments(stock: Callable[..., Dataset], *args: Any, **kwargs: Any) -> list[Any]:
-    """Those after `self`, which one release passes by name and another by place."""
-    return list(inspect.signature(stock).bind(*args, **kwargs).arguments.values())[1:]
+def _arguments(*args: Any, **kwargs: Any) -> tuple[Any, ...]:
+    """The table, `params_str` and `ref_dataset`, which one release passes by name and another by place."""
+    return *args, *kwargs.values()
 
 
 def feature_names(stock: Callable[..., list[str]], self: Dataset) -> list[str]:

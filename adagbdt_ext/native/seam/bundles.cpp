@@ -7,6 +7,7 @@
 
 #include "seam/value_bins.h"
 #include "support/parallel.h"
+#include "support/stock_sample.h"
 
 namespace adagbdt {
 namespace {
@@ -53,16 +54,16 @@ int collision_budget(int sample_rows) { return sample_rows / 10000; }
 std::vector<Draft> pack(const Order& order, int sample_rows, int seed) {
   constexpr int kMostOthers = 99;
   const int budget = collision_budget(sample_rows);
-  LightGBM::Random random(seed);
+  StockSampler sampler(seed);
   std::vector<Draft> candidates;
   std::vector<Draft*> roomy;
   for (const Footprint* column : order) {
-    roomy.clear();
-    for (Draft& candidate : candidates) {
-      if (candidate.entries + column->rows.size <= sample_rows + budget) roomy.push_back(&candidate);
-    }
-    if (const int others = static_cast<int>(roomy.size()) - 1; others >= 0) {
-      const std::vector<int> drawn = random.Sample(others, std::min(others, kMostOthers));
+    roomy.resize(candidates.size());
+    const int most_entries = sample_rows + budget - column->rows.size;
+    int count = 0;
+    for (Draft& candidate : candidates) roomy[count] = &candidate, count += candidate.entries <= most_entries;
+    if (const int others = count - 1; others >= 0) {
+      const std::vector<int>& drawn = sampler.draw(others, std::min(others, kMostOthers));
       const auto joins = [&](int index) {
         return roomy[index]->admit(*column, budget, column->rows.size / 2);
       };

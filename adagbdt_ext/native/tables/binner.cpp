@@ -2,16 +2,21 @@
 
 #include <climits>
 #include <cmath>
+#include <cstring>
 
 namespace adagbdt {
 namespace {
 
 constexpr int kMostTabled = 1 << 18;
 
-// A float exceeds this just if it exceeds the edge.
+// A float exceeds this just if it exceeds the edge. Half are rounded up at first, so there is no branch.
 float round_down(double edge) {
-  const auto nearest = static_cast<float>(edge);
-  return nearest > edge ? std::nextafter(nearest, -INFINITY) : nearest;
+  auto nearest = static_cast<float>(edge);
+  uint32_t bits;
+  std::memcpy(&bits, &nearest, sizeof bits);
+  bits += (nearest > edge) * (std::signbit(nearest) ? 1 : -1);
+  std::memcpy(&nearest, &bits, sizeof bits);
+  return nearest;
 }
 
 }  // namespace

@@ -55,12 +55,12 @@ std::vector<int> find_edges(const BinSettings& settings, const Tally& tally, int
                                        settings.max_bin - (missing > 0), rows - missing,
                                        settings.config.min_data_in_bin, settings.forced_edges);
   std::vector<int> rows_by_bin;
-  auto next = tally.values.begin();
+  rows_by_bin.reserve(edges.size() + 1);
+  size_t next = 0;
   for (const double edge : edges) {
-    const auto counts = tally.counts.begin() + (next - tally.values.begin());
-    const auto end = std::upper_bound(next, tally.values.end(), edge);
-    rows_by_bin.push_back(std::accumulate(counts, counts + (end - next), 0));
-    next = end;
+    int sum = 0;
+    for (; next < tally.values.size() && !(edge < tally.values[next]); ++next) sum += tally.counts[next];
+    rows_by_bin.push_back(sum);
   }
   mapper->missing_type_ = lgb::MissingType::None;
   if (missing > 0) {

@@ -5,6 +5,7 @@
 
 #include "seam/bundles.h"
 #include "seam/layout/bin_mapper.h"
+#include "support/stock_sample.h"
 
 namespace LightGBM {
 void CheckSampleSize(size_t sample_rows, size_t rows);  // exported from dataset_loader.cpp
@@ -85,9 +86,9 @@ std::unique_ptr<lgb::Dataset> design_dataset(const AnyTable& table, const lgb::C
   if (!covered(table, config)) return nullptr;
   const auto forced =
       lgb::DatasetLoader::GetForcedBins(config.forcedbins_filename, table.columns, categorical);
-  const std::vector<int> rows =
-      lgb::Random(config.data_random_seed)
-          .Sample(table.rows, std::min(table.rows, config.bin_construct_sample_cnt));
+  StockSampler sampler(config.data_random_seed);
+  const std::vector<int>& rows =
+      sampler.draw(table.rows, std::min(table.rows, config.bin_construct_sample_cnt));
   lgb::CheckSampleSize(rows.size(), table.rows);
   const int least_per_side = static_cast<double>(config.min_data_in_leaf * rows.size()) / table.rows;
 

@@ -39,28 +39,38 @@ struct Target : BinStore {
   int edge_count = 0;
 };
 
-// What one thread has for sparse storage, from one stretch of the rows.
-class alignas(64) EntryLists {
+// What one stretch of the rows has for sparse storage. Its values are binned later, a feature at a time,
+// while that feature's edges are in cache.
+class ValueLists {
  public:
-  void reserve(size_t count) { by_row_.reserve(count); }
-  void add(int feature, int row, int stored) { by_row_.push_back({feature, {row, stored}}); }
-
-  void sort_by_feature(int features) {
-    starts_.assign(features + 2, 0);
-    for (const auto& entry : by_row_) ++starts_[entry.first + 2];
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    sorted_.resize(by_row_.size());
-    for (const auto& [feature, entry] : std::exchange(by_row_, {})) sorted_[starts_[feature + 1]++] = entry;
+  // `room`: the most values of each feature.
+  explicit ValueLists(const std::vector<int>& room = {}) : lists_(room.size()) {
+    Stored* next = memory_.reserve(std::accumulate(room.begin(), room.end(), size_t{0}));
+    for (size_t feature = 0; feature < room.size(); next += room[feature++]) lists_[feature] = {next, next};
   }
 
-  BinStore::Run of(int feature) const {
-    return {sorted_.data() + starts_[feature], sorted_.data() + starts_[feature + 1]};
+  void add(int feature, int row, double value) { *lists_[feature].second++ = {row, value}; }
+
+  void append_binned(int feature, const Target& target, std::vector<BinStore::Entry>* entries) const {
+    const auto [first, end] = lists_[feature];
+    const size_t before = entries->size();
+    entries->resize(before + (end - first));
+    BinStore::Entry* const added = entries->data() + before;
+    for (int i = 0; i < end - first; ++i)
+      added[i] = {int{first[i].row}, target.bin_of(first[i].value) + target.offset};
+    const auto common = [&](BinStore::Entry entry) {
+      return entry.second == uint16_t(target.common + target.offset);
+    };
+    entries->erase(std::remove_if(entries->begin() + before, entries->end(), common), entries->end());
   }
 
  private:
-  std::vector<std::pair<int, BinStore::Entry>> by_row_;
-  std::vector<BinStore::Entry> sorted_;
-  std::vector<size_t> starts_;
+  struct [[gnu::packed]] Stored {
+    int row;
+    double value;
+  };
+  Buffer<Stored> memory_;
+  std::vector<std::pair<Stored*, Stored*>> lists_;
 };
 
 }  // namespace
@@ -79,18 +89,27 @@ void fill_sparse(const SparseTable& table, int threads, lgb::Dataset* dataset) {
     std::sort(zeros_stored.begin(), zeros_stored.end(),
               [&](int a, int b) { return column_of(a) < column_of(b); });
 
-  std::vector<EntryLists> entries(threads);
-  for (EntryLists& part : entries) part.reserve(table.starts[table.rows] / threads * 9 / 8);
-  std::vector<std::vector<int>> last_rows(threads, std::vector<int>(zeros_stored.empty() ? 0 : features, -1));
-  for_blocks(threads, table.rows, [&](Block block, int thread) {
-    std::vector<int>& last_row = last_rows[thread];
+  const auto room_for = [&](Block stretch) {
+    std::vector<int> room(features);
+    for (int64_t i = table.starts[stretch.begin]; i < table.starts[stretch.begin + stretch.size]; ++i) {
+      if (const int feature = feature_at[table.indices[i]]; feature >= 0) ++room[feature];
+    }
+    for (const int feature : zeros_stored) room[feature] = stretch.size;
+    for (int feature = 0; feature < features; ++feature) room[feature] *= !targets[feature].cells;
+    return room;
+  };
+  // Two rows share a byte of a four-bit column, so a stretch starts at an even one.
+  const int stretch_rows = std::min<int64_t>(table.rows, int64_t{2} * ceil_div(table.rows, 2 * threads));
+  std::vector<ValueLists> stretches(ceil_div(table.rows, stretch_rows));
+  const auto fill = [&](Block block, int) {
+    ValueLists& lists = stretches[block.index] = ValueLists(room_for(block));
+    std::vector<int> last_row(zeros_stored.empty() ? 0 : features, -1);
     for (int row = block.begin; row < block.begin + block.size; ++row) {
       const auto put = [&](int feature, double value) {
         const Target& target = targets[feature];
-        const int bin = target.bin_of(value);
-        if (bin == target.common) return;
-        target.cells ? target.write(row, bin + target.offset)
-                     : entries[thread].add(feature, row, bin + target.offset);
+        if (!target.cells) return lists.add(feature, row, value);
+        if (const int bin = target.bin_of(value); bin != target.common)
+          target.write(row, bin + target.offset);
       };
       auto next = zeros_stored.begin();
       const auto put_zeros_before = [&](int column) {
@@ -107,16 +126,17 @@ void fill_sparse(const SparseTable& table, int threads, lgb::Dataset* dataset) {
       });
       put_zeros_before(table.columns);
     }
-  });
-  for_tasks(threads, threads, [&](int part, int) { entries[part].sort_by_feature(features); });
+  };
+  for_blocks(threads, table.rows, fill, stretch_rows);
   constexpr int kFeaturesPerTask = 16;
   for_tasks(threads, ceil_div(features, kFeaturesPerTask), [&](int task, int) {
-    std::vector<BinStore::Run> runs(threads);
+    std::vector<BinStore::Entry> entries;
     for (int feature = task * kFeaturesPerTask; feature < std::min(features, (task + 1) * kFeaturesPerTask);
          ++feature) {
       if (targets[feature].cells) continue;
-      for (int part = 0; part < threads; ++part) runs[part] = entries[part].of(feature);
-      targets[feature].load_sparse(runs);
+      entries.clear();
+      for (const ValueLists& lists : stretches) lists.append_binned(feature, targets[feature], &entries);
+      targets[feature].load_sparse({{entries.data(), entries.data() + entries.size()}});
     }
   });
 }
