@@ -61,13 +61,11 @@ void check_routing(const Kernels& run, Dice& dice, int n, int leaves, Build buil
       if (expected[i] == from && test.right[column[kFirstRow + i]]) expected[i] = leaf;
     }
   }
-  for (const bool planned : {false, true}) {
-    if (planned) plan_route(&steps);
-    if (planned && leaves > 30 && build == Build::kBushy) CHECK(steps[0].branch == leaves - 1);
-    TestColumn found(n, leaves > 256, dice);
-    run.route(steps.data(), leaves - 1, kFirstRow, n, found.bytes.data(), found.wide);
-    for (int i = 0; i < n; ++i) CHECK(found[i] == expected[i]);
-  }
+  const std::vector<PlannedStep> planned = plan_route(steps);
+  if (leaves > 30 && build == Build::kBushy) CHECK(planned[0].branch == leaves - 1);
+  TestColumn found(n, leaves > 256, dice);
+  run.route(planned.data(), leaves - 1, kFirstRow, n, found.bytes.data(), found.wide);
+  for (int i = 0; i < n; ++i) CHECK(found[i] == expected[i]);
 }
 
 TEST(route_finds_the_leaf_of_each_row) {

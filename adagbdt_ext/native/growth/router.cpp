@@ -3,10 +3,10 @@
 #include <cstring>
 #include <map>
 
+#include "kernels/route_plan.h"
+
 namespace adagbdt {
 namespace {
-
-int width_of(const ColumnData& column) { return column.wide ? 2 : 1; }
 
 void look_up(const uint8_t* table, const uint16_t* values, int n, uint8_t* out) {
 #pragma GCC unroll 8
@@ -15,11 +15,11 @@ void look_up(const uint8_t* table, const uint16_t* values, int n, uint8_t* out) 
 
 }  // namespace
 
-Router::Router(const BinTable& table, const CategoryClasses& classes, std::vector<Step> steps)
-    : steps_(std::move(steps)) {
+Router::Router(const BinTable& table, const CategoryClasses& classes, const std::vector<Step>& steps)
+    : steps_(plan_route(steps)) {
   std::map<int, size_t> places;
   for (size_t i = 0; i < steps_.size(); ++i) {
-    const auto [place, is_new] = places.emplace(steps_[i].rule.column, sources_.size());
+    const auto [place, is_new] = places.emplace(steps_[i].source->rule.column, sources_.size());
     const int grouping = place->first - static_cast<int>(table.columns.size());
     if (is_new && grouping >= 0) {
       const auto& [column, class_of] = classes.groupings()[grouping];
@@ -36,7 +36,8 @@ Router::Router(const BinTable& table, const CategoryClasses& classes, std::vecto
   for (Source& source : sources_) {
     if (!source.class_of && (source.column->entries || source.readers.size() < kReadersWorthACopy)) continue;
     source.page = next;
-    next += width_of(*source.column) * kRouteRows;
+    next += source.column->width() * kRouteRows;
+    for (const int step : source.readers) steps_[step].values = source.page, steps_[step].per_row = 0;
   }
   plan_prefetches();
 }
@@ -44,38 +45,33 @@ Router::Router(const BinTable& table, const CategoryClasses& classes, std::vecto
 // Spreads over the steps the fetching of what the next run of rows will read. There are too many streams for
 // the hardware to follow. A run need not begin a cache line: its first is then here, but it ends in one more.
 void Router::plan_prefetches() {
-  std::vector<std::pair<uintptr_t, int>> parts;
-  for (const Source& source : sources_) {
-    const int width = width_of(*source.column);
-    for (int part = 0; part < width && source.column->data; ++part)
-      parts.emplace_back(reinterpret_cast<uintptr_t>(source.column->data) + (width + part) * kRouteRows + 64,
-                         width);
-  }
-  const size_t count = std::min(parts.size(), steps_.size());
-  for (size_t i = 0; i < count; ++i) {
-    Step& step = steps_[i * steps_.size() / count];
-    std::tie(step.ahead, step.ahead_per_row) = parts[i];
+  // A step that asks for much has to wait, but memory is slower in small pieces.
+  for (int pieces = 4; pieces > 0; pieces /= 2) {
+    const size_t count = pieces * sources_.size();
+    if (count > steps_.size()) continue;
+    for (size_t i = 0; i < count; ++i) {
+      const Column& column = *sources_[i / pieces].column;
+      if (column.entries) continue;
+      PlannedStep& step = steps_[i * steps_.size() / count];
+      step.ahead_per_row = column.width();
+      step.ahead_bytes = column.width() * kRouteRows / pieces;
+      step.ahead = reinterpret_cast<uintptr_t>(column.data) + (pieces + i % pieces) * step.ahead_bytes + 64;
+    }
+    return;
   }
 }
 
 void Router::route(int first_row, int size, void* leaves, bool wide) {
   for (Source& source : sources_) {
     const Column& column = *source.column;
-    ColumnData copy = column;
     if (column.entries) {
-      copy = source.window.open(column, first_row, first_row + size);
+      const ColumnData window = source.window.open(column, first_row, first_row + size);
+      for (const int step : source.readers) steps_[step].values = static_cast<const uint8_t*>(window.data);
+    } else if (source.class_of) {
+      look_up(source.class_of, static_cast<const uint16_t*>(column.data) + first_row, size, source.page);
     } else if (source.page) {
-      const void* values = column.from(first_row).data;
-      if (source.class_of) {
-        look_up(source.class_of, static_cast<const uint16_t*>(values), size, source.page);
-        copy.wide = false;
-      } else {
-        std::memcpy(source.page, values, size * width_of(column));
-      }
-      copy.data = reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(source.page) -
-                                                size_t(first_row) * width_of(copy));
+      std::memcpy(source.page, column.from(first_row).data, size * column.width());
     }
-    for (const int step : source.readers) steps_[step].column = copy;
   }
   kernels().route(steps_.data(), static_cast<int>(steps_.size()), first_row, size, leaves, wide);
 }

@@ -8,8 +8,8 @@ namespace adagbdt {
 
 class alignas(64) Router {
  public:
-  // `steps` must have been planned.
-  Router(const BinTable& table, const CategoryClasses& classes, std::vector<Step> steps);
+  // `steps` must outlive this.
+  Router(const BinTable& table, const CategoryClasses& classes, const std::vector<Step>& steps);
 
   // At most kRouteRows rows.
   void route(int first_row, int size, void* leaves, bool wide);
@@ -24,7 +24,7 @@ class alignas(64) Router {
   };
   void plan_prefetches();
 
-  std::vector<Step> steps_;
+  std::vector<PlannedStep> steps_;
   std::vector<Source> sources_;
   Buffer<uint8_t> pages_;
 };

@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "growth/router.h"
-#include "kernels/route_plan.h"
 #include "kernels/rows.h"
 
 namespace adagbdt {
@@ -77,7 +76,6 @@ std::vector<LeafSums> RowLeaves::route(const BinTable& table, const Shape& shape
   for (int i = 0; i < shape.size(); ++i)
     steps.push_back({rules[i].get(), table.columns[rules[i].get().column], shape[i].leaf, i + 1});
   const CategoryClasses classes(table, &steps);
-  plan_route(&steps);
   std::vector<std::optional<Router>> routers(threads);
   sum(shape.leaves(), gradients, threads, [&](int row, int size, int thread) {
     if (!routers[thread]) routers[thread].emplace(table, classes, steps);

@@ -24,8 +24,9 @@ struct ColumnData {
   const void* data;
   bool wide;  // two bytes a row, not one
 
+  [[gnu::always_inline]] int width() const { return wide ? 2 : 1; }
   [[gnu::always_inline]] ColumnData from(size_t row) const {
-    return {static_cast<const uint8_t*>(data) + row * (wide ? 2 : 1), wide};
+    return {static_cast<const uint8_t*>(data) + row * width(), wide};
   }
 };
 
@@ -41,11 +42,21 @@ struct Step {
   Rule rule;
   ColumnData column;
   int leaf, new_leaf;
-  // kRouteRows bytes at ahead + first_row * ahead_per_row are fetched for later while this step computes.
+};
+
+// A step with all worked out that does not depend on the rows. See plan_route.
+struct PlannedStep {
+  const Step* source;
+  const uint8_t *table, *values;
+  // `ahead_bytes` at ahead + first_row * ahead_per_row are fetched for later while this step computes.
   uintptr_t ahead = 0;
-  int ahead_per_row = 0;
-  // Set by plan_route. A branch is this step and those below it that follow at once, the left side first.
-  int branch = 1;
+  uint16_t ahead_bytes = 0;
+  uint8_t ahead_per_row = 0;
+  uint8_t per_row;  // a run's values begin at values + first_row * per_row
+  RangeTest range;
+  uint16_t leaf, new_leaf;
+  // A branch is this step and those below it that follow at once, the left side first.
+  uint16_t branch = 1;
   bool continues[2] = {false, false};  // whether the branch goes on to the left, and to the right
 };
 constexpr int kDeepestBranch = 32;
@@ -100,7 +111,7 @@ struct Kernels {
   void (*split_rows)(const uint32_t* rows, const uint64_t* rights, int n, uint32_t* left, uint32_t* right);
 
   // route.h. Leaf numbers take one byte, or two if `wide`.
-  void (*route)(const Step* steps, int count, int first_row, int n, void* leaves, bool wide);
+  void (*route)(const PlannedStep* steps, int count, int first_row, int n, void* leaves, bool wide);
   // The rows whose leaf has its bit set in `table`. May overrun `rows` by 16.
   int (*find_leaves)(const void* leaves, bool wide, const uint8_t* table, int n, int32_t* rows);
   // Spreads each leaf over `lanes` sums, a power of two, so that runs of one leaf do not stall.

@@ -8,6 +8,18 @@ namespace {
 
 constexpr int kNoStep = -1;
 
+PlannedStep alone(const Step& step) {
+  PlannedStep planned{};
+  planned.source = &step;
+  planned.table = step.rule.table;
+  planned.values = static_cast<const uint8_t*>(step.column.data);
+  planned.per_row = step.column.width();
+  planned.range = range_test(step.rule, step.column.wide);
+  planned.leaf = step.leaf;
+  planned.new_leaf = step.new_leaf;
+  return planned;
+}
+
 class Planner {
  public:
   explicit Planner(const std::vector<Step>& steps) : steps_(steps), children_(steps.size()) {
@@ -20,7 +32,7 @@ class Planner {
     }
   }
 
-  std::vector<Step> plan() {
+  std::vector<PlannedStep> plan() {
     planned_.reserve(steps_.size());
     for (size_t i = 0; i < heads_.size(); ++i) add(heads_[i], 1);
     return std::move(planned_);
@@ -29,7 +41,7 @@ class Planner {
  private:
   void add(int index, int depth) {
     const size_t place = planned_.size();
-    planned_.push_back(steps_[index]);
+    planned_.push_back(alone(steps_[index]));
     for (const int side : {0, 1}) {
       const int child = children_[index][side];
       if (child == kNoStep) continue;
@@ -37,19 +49,19 @@ class Planner {
       planned_[place].continues[side] = joins;
       joins ? add(child, depth + 1) : heads_.push_back(child);
     }
-    planned_[place].branch = static_cast<int>(planned_.size() - place);
+    planned_[place].branch = planned_.size() - place;
   }
 
   const std::vector<Step>& steps_;
   std::vector<std::array<int, 2>> children_;
   std::vector<int> heads_{0};
-  std::vector<Step> planned_;
+  std::vector<PlannedStep> planned_;
 };
 
 }  // namespace
 
-void plan_route(std::vector<Step>* steps) {
-  if (!steps->empty()) *steps = Planner(*steps).plan();
+std::vector<PlannedStep> plan_route(const std::vector<Step>& steps) {
+  return steps.empty() ? std::vector<PlannedStep>{} : Planner(steps).plan();
 }
 
 }  // namespace adagbdt

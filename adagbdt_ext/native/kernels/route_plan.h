@@ -7,8 +7,8 @@
 
 namespace adagbdt {
 
-// Reorders the steps depth first and joins them into branches. Rows reach the same leaves, about twice as
-// fast.
-void plan_route(std::vector<Step>* steps);
+// Orders the steps depth first and joins them into branches, which are about twice as fast. The result points
+// to `steps`.
+std::vector<PlannedStep> plan_route(const std::vector<Step>& steps);
 
 }  // namespace adagbdt

@@ -28,4 +28,23 @@ static inline bool goes_right(const Rule& rule, int value) {
   return in_range ^ (value == rule.exception) ^ rule.inverted;
 }
 
+// A numeric rule as vectors test it: a value goes left if, plus `shift` and read as signed, it exceeds
+// `last`.
+struct RangeTest {
+  uint16_t shift, last;
+  uint16_t exception, other;  // the exception is first swapped for a value on the other side
+  bool has_exception;
+};
+
+static inline RangeTest range_test(const Rule& rule, bool wide) {
+  // Arithmetic wraps, so the values outside a range are a range too. The one that goes right is moved to the
+  // bottom of the signed numbers, which all vector units can compare.
+  const int lowest = wide ? 1 << 15 : 1 << 7;
+  const int first = rule.inverted ? rule.first + rule.length : rule.first;
+  const int length = rule.inverted ? -rule.length : rule.length;
+  const bool excepts = rule.exception >= 0;
+  return {uint16_t(lowest - first), uint16_t(lowest + length - 1), uint16_t(rule.exception),
+          uint16_t(excepts && goes_right(rule, rule.exception) ? first : first + length), excepts};
+}
+
 }  // namespace adagbdt

@@ -15,10 +15,18 @@ int find_leaves(const void* numbers, bool wide, const uint8_t* table, int n, int
 }
 
 // Fetches the share of the step's later data that falls to n of the call's rows, after the first `done`.
-[[gnu::always_inline]] inline void prefetch(const Step& step, size_t first_row, int done, int n) {
-  if (!step.ahead) return;
-  const auto* address = reinterpret_cast<const char*>(step.ahead + first_row * step.ahead_per_row + done);
-  for (int i = 0; i < n; i += 64) prefetch_beyond(address, i);
+[[gnu::always_inline]] inline void prefetch(const PlannedStep& step, size_t first_row, size_t done,
+                                            size_t n) {
+  if (!step.ahead_bytes) return;
+  const uintptr_t address =
+      step.ahead + first_row * step.ahead_per_row + done * step.ahead_bytes / kRouteRows;
+  for (size_t i = 0; i < n * step.ahead_bytes / kRouteRows; i += 64)
+    __builtin_prefetch(reinterpret_cast<const void*>(address + i));
+}
+
+inline const uint8_t* values_of(const PlannedStep& step, size_t first_row) {
+  return reinterpret_cast<const uint8_t*>(reinterpret_cast<uintptr_t>(step.values) +
+                                          first_row * step.per_row);
 }
 
 // A two-byte category has no vector look-up, so only the rows at the leaf are visited.
@@ -68,14 +76,14 @@ __attribute__((always_inline)) inline void for_held(const Body& body) {
 // The usual case: one-byte columns and leaves. A branch is worked from the bottom up, for every row as if it
 // had come there, so that a step only chooses between the answers of its two sides. The latest answer is held
 // in registers, and those of right sides wait on a stack.
-void take_branch(const Step* head, int first_row, int done, uint8_t* leaves) {
+void take_branch(const PlannedStep* head, int first_row, int done, uint8_t* leaves) {
   Bytes held[kHeldVectors] = {}, stack[kDeepestBranch][kHeldVectors];
   auto* top = stack;
-  for (const Step* step = head + head->branch; step-- != head;) {
+  for (const PlannedStep* step = head + head->branch; step-- != head;) {
     prefetch(*step, first_row, done, kHeldRows);
-    const uint8_t* values = static_cast<const uint8_t*>(step->column.data) + first_row + done;
+    const uint8_t* values = values_of(*step, first_row) + done;
     const Bytes left = splat<uint8_t>(step->leaf), right = splat<uint8_t>(step->new_leaf);
-    with_test<uint8_t>(step->rule, [&](auto goes_left) __attribute__((always_inline)) {
+    with_test<uint8_t>(step->table, step->range, [&](auto goes_left) __attribute__((always_inline)) {
       const auto choose = [&](auto on_left, auto on_right) __attribute__((always_inline)) {
         const uint8_t* at = values;
         asm volatile("" : "+r"(at));  // or the loads that all cases share are hoisted, and spill the answers
@@ -108,23 +116,23 @@ void take_branch(const Step* head, int first_row, int done, uint8_t* leaves) {
 }
 
 template <typename Leaf>
-void route_to(const Step* head, const Step* end, int first_row, int n, Leaf* leaves) {
+void route_to(const PlannedStep* head, const PlannedStep* end, int first_row, int n, Leaf* leaves) {
   std::memset(leaves, 0, n * sizeof(Leaf));
   for (; head != end; head += head->branch) {
     int done = 0;
     if constexpr (sizeof(Leaf) == 1) {
-      for (; !head->column.wide && done + kHeldRows <= n; done += kHeldRows)
+      for (; !head->source->column.wide && done + kHeldRows <= n; done += kHeldRows)
         take_branch(head, first_row, done, leaves);
     }
-    for (const Step* step = head; done < n && step != head + head->branch; ++step) {
+    for (const PlannedStep* step = head; done < n && step != head + head->branch; ++step) {
       prefetch(*step, first_row, done, n - done);
-      with_width(step->column.data, step->column.wide,
-                 [&](auto* values) { take_step(*step, values + first_row + done, n - done, leaves + done); });
+      with_width(values_of(*step, first_row), step->source->column.wide,
+                 [&](auto* values) { take_step(*step->source, values + done, n - done, leaves + done); });
     }
   }
 }
 
-void route(const Step* steps, int count, int first_row, int n, void* leaves, bool wide) {
+void route(const PlannedStep* steps, int count, int first_row, int n, void* leaves, bool wide) {
   if (wide) return route_to(steps, steps + count, first_row, n, static_cast<uint16_t*>(leaves));
   route_to(steps, steps + count, first_row, n, static_cast<uint8_t*>(leaves));
 }

@@ -10,24 +10,23 @@ namespace {
 // Calls body(goes_left) with the cheapest test that the rule allows. The test takes a Vector<Bin>, and gives
 // all ones or all zeros in each lane. Two-byte categories have no such test.
 template <typename Bin, typename Body>
-__attribute__((always_inline)) inline void with_test(const Rule& rule, const Body& body) {
+__attribute__((always_inline)) inline void with_test(const uint8_t* table, const RangeTest& range,
+                                                     const Body& body) {
   using Values = Vector<Bin>;
   using Signed = decltype(Values{} == 0);
   if constexpr (sizeof(Bin) == 1) {
-    if (rule.table) return body([rights = ByteSet(rule.table)](Values x) { return rights.lacks(x); });
+    if (table) return body([rights = ByteSet(table)](Values x) { return rights.lacks(x); });
   }
-  // Arithmetic wraps, so the values outside a range are a range too. The one that goes right is moved to the
-  // bottom of the signed numbers, which all vector units can compare.
-  constexpr int kLowest = 1 << (8 * sizeof(Bin) - 1);
-  const int first = rule.inverted ? rule.first + rule.length : rule.first;
-  const int length = rule.inverted ? -rule.length : rule.length;
-  const Values shift = splat<Bin>(kLowest - first), last = splat<Bin>(kLowest + length - 1);
+  const Values shift = splat<Bin>(range.shift), last = splat<Bin>(range.last);
   const auto beyond = [=](Values x) { return Signed(x + shift) > Signed(last); };
-  if (rule.exception < 0) return body(beyond);
-  // The exception is swapped for a value on the other side.
-  const Values exception = splat<Bin>(rule.exception);
-  const Values other = splat<Bin>(goes_right(rule, rule.exception) ? first : first + length);
+  if (!range.has_exception) return body(beyond);
+  const Values exception = splat<Bin>(range.exception), other = splat<Bin>(range.other);
   body([=](Values x) { return beyond(x == exception ? other : x); });
+}
+
+template <typename Bin, typename Body>
+__attribute__((always_inline)) inline void with_test(const Rule& rule, const Body& body) {
+  with_test<Bin>(rule.table, range_test(rule, sizeof(Bin) == 2), body);
 }
 
 // Two-byte categories can be looked up by vector if two vectors, which one shuffle reaches, hold a page.
