@@ -109,13 +109,33 @@ def time_prediction(name: str, table: Any, y: Array, params: dict[str, Any], siz
         time_on(table[:size])
 
 
+def time_large_models(x: Array, y: Array, params: dict[str, Any], sizes: list[int]) -> None:
+    for leaves, rounds in ((255, 100), (1023, 100), (4000, 100), (16_000, 20)):
+        # Noisy targets and small leaves let every tree reach its size.
+        tree = {
+            "objective": "regression",
+            "num_leaves": leaves,
+            "min_data_in_leaf": 1,
+            "num_iterations": rounds,
+        }
+        time_prediction(
+            f"{leaves:,} leaves, {rounds} rounds", x, y + x[:, :5].sum(axis=1), params | tree, sizes
+        )
+    frame = frame_with_categories(x[: sizes[-1]])
+    time_prediction("1,023 leaves, with categories", frame, y, params | {"num_leaves": 1023}, sizes)
+    time_prediction("1,000 rounds", x, y, params | {"num_iterations": 1000}, sizes[:3])
+    classes = np.digitize(x[:, 0] + x[:, 1], np.linspace(-2, 2, 49))
+    many = {"objective": "multiclass", "num_class": 50, "num_iterations": 20, "lambda_l2": 1}
+    time_prediction("50 classes, 20 rounds", x, classes, params | many, sizes[:3])
+
+
 def main(large: int = 1_000_000, threads: int = 2, binning: bool = True, prediction: bool = True) -> None:
     """Print two Markdown tables. Unless a row says otherwise: 28 columns, 100 rounds, 31 leaves."""
     adagbdt_ext.register()
     params = {"objective": "binary", "verbose": -1, "num_threads": threads}
     x, y = simulate(large, COLUMNS)
-    wide, wide_y = simulate(large // 20, WIDE_COLUMNS)
-    wide = (wide * 80).clip(0, 255).astype(np.uint8)
+    wide_floats, wide_y = simulate(large // 20, WIDE_COLUMNS)
+    wide = (wide_floats * 80).clip(0, 255).astype(np.uint8)
     wide_name = f"NumPy uint8, {WIDE_COLUMNS} columns"
     csr, csr_y = tokens(large // 10)
     matrices = {f"{form.upper()}, {SPARSE_COLUMNS:,} columns": csr.asformat(form) for form in ("csr", "csc")}
@@ -132,15 +152,11 @@ def main(large: int = 1_000_000, threads: int = 2, binning: bool = True, predict
         sizes = [1, 1000, 10_000, large // 5]
         for name, form in FORMS.items():
             time_prediction(name, form(x[: sizes[-1]]), y, params, sizes)
-        time_prediction(wide_name, wide[:10_000], wide_y[:10_000], params, sizes[:3])
+        for name, table in {wide_name: wide, f"NumPy float32, {WIDE_COLUMNS} columns": wide_floats}.items():
+            time_prediction(name, table[:10_000], wide_y[:10_000], params, sizes[:3])
         for name, matrix in matrices.items():
             time_prediction(name, matrix[:10_000], csr_y[:10_000], params, sizes[:3])
-        for leaves in (255, 1023):
-            time_prediction(f"{leaves:,} leaves", x, y, params | {"num_leaves": leaves}, sizes)
-        classes = np.digitize(x[:, 0] + x[:, 1], np.linspace(-2, 2, 9))
-        time_prediction(
-            "10 classes", x, classes, params | {"objective": "multiclass", "num_class": 10}, sizes[:3]
-        )
+        time_large_models(x, y, params, sizes)
 
 
 if __name__ == "__main__":

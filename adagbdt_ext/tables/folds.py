@@ -31,7 +31,7 @@ def subset(
 
 
 def make_folds(stock: Any, **given: Any) -> Any:
-    """Runs LightGBM's own `_make_n_folds`, with another meaning for `sorted`."""
+    """Runs LightGBM's own `_make_n_folds`, but leaves the sorting to `subset`."""
     if selects_adagbdt(given["params"]):
-        stock = FunctionType(stock.__code__, stock.__globals__ | {"sorted": _in_order})
+        stock = FunctionType(stock.__code__, stock.__globals__ | {"sorted": lambda rows: rows})
     return stock(**given)

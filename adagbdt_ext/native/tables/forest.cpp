@@ -6,7 +6,7 @@ namespace adagbdt {
 
 bool Forest::pays(int rows, const std::vector<TreeView>& trees, int threads) {
   // Building costs about as much for kSplitsPerRow splits as the walk of one row through one tree.
-  constexpr int kRowsPerTree = 64, kSplitsPerRow = 8;
+  constexpr int kRowsPerTree = 96, kSplitsPerRow = 8;
   int leaves = 1;
   for (const TreeView& tree : trees) leaves = std::max(leaves, tree.leaves);
   return leaves <= TreeRoute::kMostLeaves && rows / threads >= kRowsPerTree + leaves / kSplitsPerRow;
