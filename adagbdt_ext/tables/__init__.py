@@ -9,6 +9,7 @@ from adagbdt_ext.wrapping import wrap
 
 def install() -> None:
     wrap(Dataset, "_lazy_init", binning.lazy_init)
+    Dataset.label = binning.LabelWhenRead()  # type: ignore[assignment]
     wrap(Dataset, "_Dataset__init_from_np2d", binning.from_array)
     wrap(Dataset, releases.ARROW_CONSTRUCTOR, binning.from_table)
     for form in ("csr", "csc"):

@@ -32,17 +32,34 @@ class _FrameAsArray(np.ndarray):
     categories: Categories | None
 
 
+class LabelWhenRead:
+    """Stands for `Dataset.label` where `lazy_init` has dropped it."""
+
+    def __get__(self, dataset: Dataset | None, owner: type) -> Any:
+        return self if dataset is None else vars(dataset).setdefault("label", dataset.get_field("label"))
+
+
 def lazy_init(stock: Callable[..., Dataset], self: Dataset, **given: Any) -> Dataset:
+    if not is_ours(self):
+        return stock(self, **given)
+    stock(self, **_with_stand_in(self, given))
+    # LightGBM has just copied the labels back out. Training never reads that copy, but building again would.
+    if self.free_raw_data and self._handle is not None:
+        del self.label
+    return self
+
+
+def _with_stand_in(dataset: Dataset, given: dict[str, Any]) -> dict[str, Any]:
     """Does for a DataFrame what `basic._data_from_pandas` does, but for copying it."""
     frame, reference = given["data"], given["reference"]
     # An initial model predicts from the converted frame.
-    if not isinstance(frame, basic.pd_DataFrame) or given["predictor"] is not None or not is_ours(self):
-        return stock(self, **given)
+    if not isinstance(frame, basic.pd_DataFrame) or given["predictor"] is not None:
+        return given
     if reference is not None and reference._handle is None:  # its categories are not known yet
-        return stock(self, **given)
-    categories = (self if reference is None else reference).pandas_categorical
+        return given
+    categories = (dataset if reference is None else reference).pandas_categorical
     if (table := describe(frame, categories)) is None:
-        return stock(self, **given)
+        return given
     stand_in = _FrameAsArray((0, 0))
     stand_in.frame, stand_in.table, stand_in.categories = frame, table, categories
     columns, names = categorical_columns(frame), frame.columns.tolist()
@@ -52,7 +69,7 @@ def lazy_init(stock: Callable[..., Dataset], self: Dataset, **given: Any) -> Dat
         given["categorical_feature"] = [names[at] for at, column in columns.items() if not column.ordered]
     if categories is None:
         stand_in.categories = [column.categories.tolist() for column in columns.values()]
-    return stock(self, **given | {"data": stand_in})
+    return given | {"data": stand_in}
 
 
 def from_array(stock: Callable[..., Dataset], self: Dataset, *args: Any, **kwargs: Any) -> Dataset:

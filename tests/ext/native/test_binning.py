@@ -258,6 +258,25 @@ def test_lightgbms_warnings_are_given(column, params, warning, built, capsys):
     assert built == [True]
 
 
+def test_labels_are_copied_out_when_first_read():
+    x, y = np.arange(200.0)[:, None], np.arange(200) % 3
+    dataset = lgb.Dataset(x, y, params={"boosting": "adagbdt", "verbose": -1})
+    lgb.train(dataset.params, dataset, 1)
+    assert "label" not in vars(dataset)
+    np.testing.assert_array_equal(dataset.label, y.astype(np.float32), strict=True)
+    assert dataset.get_label() is dataset.label
+
+
+def test_a_dataset_that_is_built_again_keeps_its_labels():
+    x, y = np.arange(200.0)[:, None], np.arange(200) % 3
+    dataset = lgb.Dataset(
+        x, y, params={"boosting": "adagbdt", "verbose": -1}, free_raw_data=False
+    ).construct()
+    lgb.train(dataset.params | {"max_bin": 7}, dataset, 1)
+    assert dataset.feature_num_bin(0) <= 7
+    np.testing.assert_array_equal(dataset.get_label(), y)
+
+
 def test_a_row_number_beyond_int32_is_refused():
     whole = lgb.Dataset(*simulate(50), params={"boosting": "adagbdt"})
     with pytest.raises(OverflowError):
