@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +9,7 @@ import lightgbm
 from lightgbm import basic
 
 # The SHA-256 of each release's source archive, and of lib_lightgbm.so in each of its official wheels.
-RELEASES: dict[str, dict[str, str]] = json.loads(
-    (resources.files("adagbdt_ext") / "releases.json").read_text()
-)
+RELEASES: dict[str, dict[str, str]] = json.loads(Path(__file__).with_suffix(".json").read_text())
 
 
 def identify() -> str:
@@ -32,7 +29,7 @@ def _cure(version: str) -> str:
     return f"lightgbm=={version}" if version in RELEASES else f"lightgbm=={list(RELEASES)[-1]} narwhals"
 
 
-if lightgbm.__version__ == "4.7.0":
+if lightgbm.__version__ != "4.6.0":
     ARROW_CONSTRUCTOR = "_Dataset__init_from_narwhals"
 
     def arrow_table(data: Any) -> Any:

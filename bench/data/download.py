@@ -52,7 +52,9 @@ def _receive(url: str, path: Path, console: Console) -> None:
     """Adds to what an earlier attempt left at `path`."""
     size = path.stat().st_size if path.exists() else 0
     headers = {"Range": f"bytes={size}-"} if size else {}
-    with requests.get(url, headers=headers, stream=True, timeout=(CONNECT_SECONDS, SILENCE_SECONDS)) as answer:
+    with requests.get(
+        url, headers=headers, stream=True, timeout=(CONNECT_SECONDS, SILENCE_SECONDS)
+    ) as answer:
         answer.raise_for_status()
         whole = answer.status_code == requests.codes.ok  # whatever was asked for
         columns = *Progress.get_default_columns(), DownloadColumn()
