@@ -63,18 +63,19 @@ TEST(quantise_rounds_each_row_to_a_neighbour_without_bias) {
 
 TEST(compress_writes_the_kept_rows_and_nothing_more) {
   on_every_set<Kernels>([](const Kernels& run, Dice& dice, int n) {
-    const TestColumn columns[] = {{n, false, dice}, {n, true, dice}};
-    for (const double share : {0.0, 0.02, 0.5, 1.0}) {
+    for (const double share : {0.0, 0.02, 0.5, 1.0, 0.6}) {
+      const bool wide = share == 0.6;
+      const TestColumn columns[] = {{n, wide, dice}, {n, wide, dice}, {n, wide, dice}};
       const auto kept = dice.bits(n, share);
       const auto block = std::make_unique<DrawnBlock>();
       for (int i = 0; i < n; ++i) {
         if (bit(kept, i)) block->offset[block->size++] = i;
       }
-      TestColumn copies[] = {{block->size + 64, false}, {block->size + 64, true}};
-      const ColumnData from[] = {columns[0].data(), columns[1].data()},
-                       to[] = {copies[0].data(), copies[1].data()};
-      run.compress(from, 2, kept.data(), n, *block, to);
-      for (const int c : {0, 1}) {
+      const std::vector<TestColumn> copies(3, {block->size + 64, wide});
+      const ColumnData from[] = {columns[0].data(), columns[1].data(), columns[2].data()},
+                       to[] = {copies[0].data(), copies[1].data(), copies[2].data()};
+      run.compress(from, 3, kept.data(), n, *block, to);
+      for (const int c : {0, 1, 2}) {
         for (int i = 0; i < block->size + 64; ++i)
           CHECK(copies[c][i] == (i < block->size ? columns[c][block->offset[i]] : 0));
       }

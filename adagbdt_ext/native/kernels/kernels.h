@@ -92,7 +92,7 @@ struct Kernels {
   // Moves each drawn row's pair and weight to the row's own place in its block, and lists the rows.
   void (*scatter)(const DrawnBlock&, const Pair* pairs, const uint32_t* weights, int first_row,
                   Pair* block_pairs, uint32_t* block_weights, uint32_t* rows);
-  // Writes the kept rows of each column to the memory of `out`.
+  // Writes the kept rows of columns of one width to the memory of `out`.
   void (*compress)(const ColumnData* columns, int count, const uint64_t* kept, int n, const DrawnBlock&,
                    const ColumnData* out);
   // `columns` start at first_row.

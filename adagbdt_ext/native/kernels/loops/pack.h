@@ -68,39 +68,86 @@ void scatter(const DrawnBlock& block, const Pair* pairs, const uint32_t* weights
   }
 }
 
+// The kept rows of one block, as the choices that take them from any one-byte column.
+class BlockChoice {
+ public:
+  BlockChoice(const uint64_t* kept, int n, const DrawnBlock& block)
+      : block_(block), words_(kCanShuffle ? n / 64 : 0) {
+    places_[0] = 0;
+    for (size_t i = 0; i < words_ * kPerWord; ++i) {
+      const uint64_t mask = bits_from(kept, i * ByteChoice::kRows) & ~uint64_t{0} >> (64 - ByteChoice::kRows);
+      choices_[i] = ByteChoice(mask);
+      places_[i + 1] = places_[i] + __builtin_popcountll(mask);
+    }
+    safe_ = words_;
+    while (safe_ > 0 && static_cast<int>(places_[safe_ * kPerWord - 1]) + ByteChoice::kRows > block.size)
+      --safe_;
+  }
+
+  // Also fetches the block at each of `later`. Memory is fastest with two such streams.
+  template <int kColumns>
+  void copy(const ColumnData* columns, const ColumnData* out, const void* const* later) const {
+    const uint8_t* from[kColumns];
+    uint8_t* to[kColumns];
+    const void* ahead[kColumns];
+    for (int c = 0; c < kColumns; ++c) {
+      from[c] = static_cast<const uint8_t*>(columns[c].data), ahead[c] = later[c];
+      to[c] = static_cast<uint8_t*>(const_cast<void*>(out[c].data));
+    }
+    const size_t size = block_.size, safe = safe_, words = words_, done = places_[safe * kPerWord],
+                 whole = places_[words * kPerWord];
+    const auto copy_word = [&](size_t word, int c, uint8_t* start, size_t first) {
+      prefetch_beyond(ahead[c], 64 * word);
+      for (size_t i = word * kPerWord, part = 0; part < kPerWord; ++part, ++i)
+        choices_[i].copy(from[c] + i * ByteChoice::kRows, start + (places_[i] - first));
+    };
+    for (size_t word = 0; word < safe; ++word) {
+      for (int c = 0; c < kColumns; ++c) {
+        prefetch_to_write(to[c] + places_[word * kPerWord], size);  // where the next block goes
+        copy_word(word, c, to[c], 0);
+      }
+    }
+    // Whole-vector stores overrun, and the next block may belong to another thread.
+    uint8_t last[kColumns][3 * 64];
+    for (size_t word = safe; word < words; ++word) {
+      for (int c = 0; c < kColumns; ++c) copy_word(word, c, last[c], done);
+    }
+    for (int c = 0; c < kColumns; ++c) {
+      std::memcpy(to[c] + done, last[c], whole - done);
+      for (size_t i = whole; i < size; ++i) to[c][i] = from[c][block_.offset[i]];
+    }
+  }
+
+ private:
+  static constexpr int kPerWord = 64 / ByteChoice::kRows;
+  const DrawnBlock& block_;
+  size_t words_, safe_;  // of 64 rows: those that go by vector, and those of them that cannot overrun
+  ByteChoice choices_[kBlockRows / ByteChoice::kRows];
+  uint32_t places_[kBlockRows / ByteChoice::kRows + 1];
+};
+
+void compress_wide(const uint16_t* values, int n, const DrawnBlock& block, uint16_t* __restrict out) {
+  for (int i = 0; i < n; i += 32) prefetch_beyond(values + i, kBlockRows * sizeof *values);
+  for (int i = 0, size = block.size; i < size; ++i) out[i] = values[block.offset[i]];
+}
+
 void compress(const ColumnData* columns, int count, const uint64_t* kept, int n, const DrawnBlock& block,
               const ColumnData* out) {
-  constexpr int kPerWord = 64 / ByteChoice::kRows;
-  const int words = kCanShuffle ? n / 64 : 0;
-  ByteChoice choices[kBlockRows / ByteChoice::kRows];
-  uint32_t places[kBlockRows / ByteChoice::kRows + 1];
-  places[0] = 0;
-  for (int i = 0; i < words * kPerWord; ++i) {
-    const uint64_t mask = bits_from(kept, i * ByteChoice::kRows) & ~uint64_t{0} >> (64 - ByteChoice::kRows);
-    choices[i] = ByteChoice(mask);
-    places[i + 1] = places[i] + __builtin_popcountll(mask);
+  if (columns[0].wide) {
+    for (int c = 0; c < count; ++c)
+      compress_wide(static_cast<const uint16_t*>(columns[c].data), n, block,
+                    static_cast<uint16_t*>(const_cast<void*>(out[c].data)));
+    return;
   }
-  // Whole-vector stores overrun, and the next block may belong to another thread. So the last rows go singly.
-  size_t safe = words;
-  while (safe > 0 && static_cast<int>(places[safe * kPerWord - 1]) + ByteChoice::kRows > block.size) --safe;
-  for (int c = 0; c < count; ++c) {
-    with_width(columns[c].data, columns[c].wide, [&](auto* values) {
-      auto* __restrict packed =
-          static_cast<decltype(lesser(*values, *values))*>(const_cast<void*>(out[c].data));
-      size_t word = 0;
-      if constexpr (sizeof *values == 1) {
-        for (; word < safe; ++word) {
-          prefetch_beyond(values + 64 * word, kBlockRows);
-          prefetch_to_write(packed + places[word * kPerWord], block.size);  // where the next block goes
-          for (size_t i = word * kPerWord, part = 0; part < kPerWord; ++part, ++i)
-            choices[i].copy(values + i * ByteChoice::kRows, packed + places[i]);
-        }
-      }
-      for (int i = 64 * word; i < n; i += 64 / sizeof *values)
-        prefetch_beyond(values + i, kBlockRows * sizeof *values);
-      for (int i = places[word * kPerWord], size = block.size; i < size; ++i)
-        packed[i] = values[block.offset[i]];
-    });
+  const BlockChoice choice(kept, n, block);
+  // The columns in the order that they are read, on into the next block.
+  const auto in_turn = [&](int c) {
+    return reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(columns[c % count].data) +
+                                         c / count * kBlockRows);
+  };
+  for (int c = 0; c < count; c += 2) {
+    const void* later[] = {in_turn(c + 2), in_turn(c + 3)};
+    c + 1 < count ? choice.copy<2>(columns + c, out + c, later) : choice.copy<1>(columns + c, out + c, later);
   }
 }
 
