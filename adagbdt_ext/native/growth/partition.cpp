@@ -12,7 +12,7 @@ int64_t plain_weight(int rows) { return rows * static_cast<int64_t>(kWeightUnit)
 void Partition::reset(const SearchContext& context, int threads) {
   context_ = &context;
   weighs_ = context.counts_matter;
-  for (Buffer<uint32_t>& rows : rows_) rows.reserve(context.sample.size());
+  for (Buffer<uint32_t>& rows : rows_) rows.reserve(context.table.rows);
   scratch_.resize(threads);
 }
 
