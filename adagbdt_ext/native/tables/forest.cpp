@@ -5,7 +5,7 @@
 namespace adagbdt {
 
 bool Forest::pays(int rows, const std::vector<TreeView>& trees, int threads) {
-  // Building costs about as much for kSplitsPerRow splits as the walk of one row through one tree.
+  // For each tree, building costs as much as walking kRowsPerTree rows, and one for kSplitsPerRow splits.
   constexpr int kRowsPerTree = 96, kSplitsPerRow = 8;
   int leaves = 1;
   for (const TreeView& tree : trees) leaves = std::max(leaves, tree.leaves);

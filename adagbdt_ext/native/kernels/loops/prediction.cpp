@@ -20,7 +20,7 @@ template <typename Test>
   Bytes bits{};
 #pragma GCC unroll 8
   for (int bit = 0; bit < 8; ++bit)
-    bits = test(load<Bytes>(page + bit * kMaskBytes)) ? bits + static_cast<uint8_t>(1 << bit) : bits;
+    bits = test(load<Bytes>(page + bit * kMaskBytes)) ? bits + splat<uint8_t>(1 << bit) : bits;
   return bits;
 }
 
