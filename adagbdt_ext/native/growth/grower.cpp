@@ -69,7 +69,7 @@ class Grower::Growth {
     schedule_.emplace(&root_, leaves_);
   }
 
-  void expand(const Node& node, Histogram spare, const Team& team) {
+  void expand(Node& node, Histogram spare, const Team& team) {
     partition_.divide(node, team);
     Node *smaller = node.children, *larger = smaller + 1;
     std::tie(smaller->constraints, larger->constraints) = search_of(node).children(node.best);

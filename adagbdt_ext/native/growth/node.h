@@ -17,6 +17,7 @@ struct Histogram {
 
 struct Node {
   const uint32_t* rows = nullptr;      // ascending
+  std::vector<uint64_t> members;       // if not empty, a bit for each row, and `rows` is yet to be written
   int begin = 0, size = 0, depth = 0;  // its stretch of the sample
   Pair total = 0;
   int64_t weight = 0;  // see PackedSample::weight_of

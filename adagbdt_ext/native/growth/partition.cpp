@@ -14,6 +14,7 @@ void Partition::reset(const SearchContext& context, int threads) {
   weighs_ = context.counts_matter;
   for (Buffer<uint32_t>& rows : rows_) rows.reserve(context.table.rows);
   scratch_.resize(threads);
+  peeling_.reset(context, threads);
 }
 
 Node Partition::root() const {
@@ -26,8 +27,15 @@ Node Partition::root() const {
   return root;
 }
 
-void Partition::divide(const Node& node, const Team& team) {
+void Partition::divide(Node& node, const Team& team) {
   const PackedSample& sample = context_->sample;
+  uint32_t* lefts = rows_at(node.depth + 1, node.begin);
+  if (peeling_.suits(node)) {
+    const int size = peeling_.peel(&node, lefts, team.leader());
+    return describe_children(node, size, weighs_ ? sample.weight_of(lefts, size) : plain_weight(size));
+  }
+  Peeling::list_members(std::exchange(node.members, {}), rows_at(node.depth, node.begin));
+
   const double cycles = kCyclesPerRow * node.size / 2;  // in each of two passes
   const int blocks = ceil_div(node.size, kBlockRows), tasks = std::min(blocks, team.tasks_for(cycles));
   const auto for_each_block = [&](const auto& body) {
@@ -52,7 +60,7 @@ void Partition::divide(const Node& node, const Team& team) {
   std::partial_sum(before.begin(), before.end(), before.begin());
 
   const int right_size = before.back(), left_size = node.size - right_size;
-  uint32_t *lefts = rows_[node.depth % 2].data() + node.begin, *rights = lefts + left_size;
+  uint32_t* rights = lefts + left_size;
   const bool weigh_left = left_size < right_size;
   std::atomic<int64_t> weighed{0};
   for_each_block([&](Block block) {
@@ -66,16 +74,21 @@ void Partition::divide(const Node& node, const Team& team) {
   const int64_t left_weight = !weighs_     ? plain_weight(left_size)
                               : weigh_left ? +weighed
                                            : node.weight - weighed;
-  const auto describe = [&](Node* child, const uint32_t* rows, int size, Pair total, int64_t weight) {
-    child->rows = rows;
-    child->begin = node.begin + static_cast<int>(rows - lefts);
+  describe_children(node, left_size, left_weight);
+}
+
+void Partition::describe_children(const Node& node, int left_size, int64_t left_weight) const {
+  const auto describe = [&](Node* child, int begin, int size, Pair total, int64_t weight) {
+    child->rows = rows_at(node.depth + 1, begin);
+    child->begin = begin;
     child->size = size;
     child->depth = node.depth + 1;
     child->total = total;
     child->weight = weight;
   };
-  describe(node.children, lefts, left_size, node.best.left, left_weight);
-  describe(node.children + 1, rights, right_size, node.total - node.best.left, node.weight - left_weight);
+  describe(node.children, node.begin, left_size, node.best.left, left_weight);
+  describe(node.children + 1, node.begin + left_size, node.size - left_size, node.total - node.best.left,
+           node.weight - left_weight);
 }
 
 }  // namespace adagbdt

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "growth/column_window.h"
-#include "growth/node.h"
+#include "growth/peeling.h"
 #include "support/crew.h"
 
 namespace adagbdt {
@@ -15,7 +15,7 @@ class Partition {
   void reset(const SearchContext& context, int threads);
   Node root() const;
   // Gives the children their rows, totals and weights. Several nodes may be divided at once.
-  void divide(const Node& node, const Team& team);
+  void divide(Node& node, const Team& team);
 
  private:
   struct alignas(64) Scratch {
@@ -23,10 +23,13 @@ class Partition {
     std::vector<int> rights_before;  // by block
     ColumnWindow window;
   };
+  void describe_children(const Node& node, int left_size, int64_t left_weight) const;
+  uint32_t* rows_at(int depth, int begin) const { return rows_[depth % 2].data() + begin; }
 
   const SearchContext* context_ = nullptr;
   bool weighs_ = false;       // otherwise each row counts as one
   Buffer<uint32_t> rows_[2];  // a node's rows are in one, and its children's at the same place in the other
+  Peeling peeling_;
   std::vector<Scratch> scratch_;  // by leader
 };
 

@@ -13,6 +13,8 @@ struct FlaggedRows {
 struct FlagKernels {
   // Lists the flagged ones among the first n rows, and returns their count.
   int (*list)(FlaggedRows*, int n);
+  // Lists the rows that have their bit set, without overrunning, and returns their count.
+  int (*list_bits)(const uint64_t* bits, int first_row, int n, uint32_t* rows);
 };
 
 inline const FlagKernels& flag_kernels() { return chosen_table<FlagKernels>(); }
