@@ -24,6 +24,16 @@ Outlook outlook_of(const Request& request, const std::vector<double>& gains, con
   return {std::accumulate(gains.begin(), gains.end(), 0.0), sums[0], sums[1], sums[2]};
 }
 
+// Whether sending the rows of dropped leaves down the tree one by one beats routing all rows again. Where
+// classes are nearly separated, a side with too little hessian may hold most of the table.
+bool moves_few(const Pruned& pruned, const PerNode<LeafSums>& sums, double rows) {
+  constexpr double kRoutedPerMoved = 20;
+  double moved = 0;
+  for (size_t leaf = 0; leaf < pruned.survivors.size(); ++leaf)
+    moved += pruned.survivors[leaf] == RowLeaves::kDropped ? sums.leaves[leaf].rows : 0;
+  return moved * kRoutedPerMoved < rows;
+}
+
 void restore_monotony(const Settings& settings, ValuedTree* tree) {
   if (settings.tree.monotone.empty()) return;
   std::vector<double> weights;
@@ -92,7 +102,8 @@ ValuedTree TreeBuilder::value(const Request& request, Shape shape, const RowSamp
     std::optional<Pruned> pruned = prune(shape, sums, valuation.gains, rules);
     if (!pruned) break;
     shape = std::move(pruned->shape);
-    const BinTable* table = first ? request.backend.table() : nullptr;
+    const BinTable* table =
+        first && moves_few(*pruned, sums, request.bag_rows) ? request.backend.table() : nullptr;
     sums = sums_over_workers(
         request, shape,
         table ? leaves_.reroute(*table, shape, pruned->survivors, gradients, request.threads)
