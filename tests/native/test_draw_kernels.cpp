@@ -55,7 +55,7 @@ TEST(draw_reports_a_bad_row_that_it_does_not_keep) {
   });
 }
 
-TEST(gather_weighs_the_kept_rows) {
+TEST(gather_and_spread_weigh_the_kept_rows) {
   on_every_set<DrawKernels>([](const DrawKernels& run, Dice& dice, int n) {
     const auto g = dice.many(n, [&] { return dice.normal(); }),
                h = dice.many(n, [&] { return dice.normal(); });
@@ -63,15 +63,20 @@ TEST(gather_weighs_the_kept_rows) {
       const auto kept = dice.bits(n, share);
       const auto drawn = std::make_unique<DrawnBlock>();
       run.gather(kByGradient, g.data(), h.data(), kept.data(), n, drawn.get());
+      const auto all = std::make_unique<DrawnBlock>();
+      run.spread(kByGradient, g.data(), h.data(), kept.data(), n, all.get());
       int place = 0;
       for (int i = 0; i < n; ++i) {
+        const auto or_zero = [&](const float* values) { return bit(kept, i) ? values[place] : 0; };
+        CHECK(all->offset[i] == i && all->weight[i] == or_zero(drawn->weight));
+        CHECK(all->gradient[i] == or_zero(drawn->gradient) && all->hessian[i] == or_zero(drawn->hessian));
         if (!bit(kept, i)) continue;
         const double q = 1.0 / drawn->weight[place];
         CHECK(drawn->offset[place] == i && near(q / chance_of(kByGradient, g[i], h[i]), 1, 1e-3));
         CHECK(near(drawn->gradient[place], g[i] / q, 1e-5) && near(drawn->hessian[place], h[i] / q, 1e-5));
         ++place;
       }
-      CHECK(drawn->size == place);
+      CHECK(drawn->size == place && all->size == n);
     }
   });
 }

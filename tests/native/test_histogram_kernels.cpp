@@ -7,25 +7,16 @@
 namespace adagbdt {
 namespace {
 
-TEST(scatter_puts_each_drawn_row_in_its_place) {
+TEST(the_kept_rows_are_listed) {
   on_every_set<Kernels>([](const Kernels& run, Dice& dice, int n) {
-    const auto block = std::make_unique<DrawnBlock>();
-    std::vector<Pair> pairs, expected_pairs(n), placed_pairs(n);
-    std::vector<uint32_t> weights, expected_rows, expected_weights(n), placed_weights(n);
+    const auto kept = dice.bits(n, 0.6);
+    std::vector<uint32_t> expected;
     for (int row = 0; row < n; ++row) {
-      if (dice.chance(0.4)) continue;
-      block->offset[block->size++] = row;
-      pairs.push_back(expected_pairs[row] = dice.word());
-      weights.push_back(expected_weights[row] = dice.below(999));
-      expected_rows.push_back(8192 + row);
+      if (bit(kept, row)) expected.push_back(8192 + row);
     }
-    std::vector<uint32_t> rows(block->size);
-    run.scatter(*block, pairs.data(), weights.data(), 8192, placed_pairs.data(), placed_weights.data(),
-                rows.data());
-    CHECK(placed_pairs == expected_pairs && placed_weights == expected_weights && rows == expected_rows);
-    placed_pairs.assign(n, 0);
-    run.scatter(*block, pairs.data(), nullptr, 8192, placed_pairs.data(), nullptr, rows.data());
-    CHECK(placed_pairs == expected_pairs);
+    std::vector<uint32_t> rows(expected.size());
+    run.list_rows(kept.data(), n, 8192, rows.data());
+    CHECK(rows == expected);
   });
 }
 
@@ -35,9 +26,10 @@ TEST(quantise_rounds_each_row_to_a_neighbour_without_bias) {
     block->size = n;
     for (int i = 0; i < n; ++i) {
       block->offset[i] = i;
-      block->gradient[i] = (dice.below(41) - 20 + 0.25f) / 8;
-      block->hessian[i] = dice.below(20) / 2.f;
-      block->weight[i] = 1 + dice.below(3);
+      block->weight[i] = dice.below(4);
+      const int kept = block->weight[i] > 0;
+      block->gradient[i] = kept * (dice.below(41) - 20 + 0.25f) / 8;
+      block->hessian[i] = kept * dice.below(20) / 2.f;
     }
     std::vector<Pair> pairs(n);
     std::vector<uint32_t> weights(n);
@@ -50,6 +42,7 @@ TEST(quantise_rounds_each_row_to_a_neighbour_without_bias) {
       const double g = block->gradient[i] * 8, h = block->hessian[i] * 2;
       CHECK(std::abs(gradient_of(pairs[i]) - g) < 1 && hessian_of(pairs[i]) == h);
       CHECK(weights[i] == block->weight[i] * kWeightUnit);
+      if (block->weight[i] == 0) continue;
       error += gradient_of(pairs[i]) - g;
       variance += h * h * (1 - 1 / block->weight[i]);
       coarse += std::abs(g) < 4 || (h > 0 && h < 4);

@@ -159,22 +159,18 @@ void PackedSample::lay_out(const BinTable& table, bool picked) {
   }
 }
 
-QuantisedTotals PackedSample::store_gradients(const DrawnBlock& drawn, uint64_t key, int first_row,
+// `place` is that of the block's first drawn row in the sample.
+QuantisedTotals PackedSample::store_gradients(const RowSample& sample, Block block, const DrawnBlock& drawn,
                                               int place) {
-  const auto quantise = [&](Pair* pairs, uint32_t* weights) {
-    return kernels().quantise(drawn, gradient_scale_, hessian_scale_, key, first_row, pairs,
-                              weighed_ ? weights : nullptr);
-  };
-  uint32_t *rows = rows_.data() + place, weights[kBlockRows];
-  if (complete_ || layout_ != Layout::kInPlace) {
-    if (place + drawn.size > numbered_) std::iota(rows, rows + drawn.size, place);
-    return quantise(pairs_.data() + place, weights_.data() + place);
+  uint32_t* rows = rows_.data() + place;
+  if (layout_ == Layout::kInPlace && !complete_) {
+    kernels().list_rows(sample.kept(block), block.size, block.begin, rows);
+    place = block.begin;
+  } else if (place + drawn.size > numbered_) {
+    std::iota(rows, rows + drawn.size, place);
   }
-  Pair pairs[kBlockRows];
-  const QuantisedTotals totals = quantise(pairs, weights);
-  kernels().scatter(drawn, pairs, weights, first_row, pairs_.data() + first_row,
-                    weighed_ ? weights_.data() + first_row : nullptr, rows);
-  return totals;
+  return kernels().quantise(drawn, gradient_scale_, hessian_scale_, derive_key(sample.key(), 1), block.begin,
+                            pairs_.data() + place, weighed_ ? weights_.data() + place : nullptr);
 }
 
 void PackedSample::copy_bins(const BinTable& table, Block block, const uint64_t* kept,
@@ -207,10 +203,12 @@ bool PackedSample::pack(const BinTable& table, const RowSample& sample, const st
   if (in_place || picked) fill_table_panels(table, threads);
   lay_out(table, picked);
 
-  const uint64_t rounding_key = derive_key(sample.key(), 1);
   std::vector<QuantisedTotals> blocks(ceil_div(table.rows, kBlockRows));
-  sample.for_each_block(threads, [&](Block block, const DrawnBlock& drawn, int place) {
-    blocks[block.index] = store_gradients(drawn, rounding_key, block.begin, place);
+  for_blocks(threads, table.rows, [&](Block block, int) {
+    DrawnBlock drawn;
+    in_place ? sample.spread(block, &drawn) : sample.gather(block, &drawn);
+    const int place = sample.place_of(block);
+    blocks[block.index] = store_gradients(sample, block, drawn, place);
     for (size_t p = 0; picked && p < panels_.size(); ++p)
       kernels().pick_rows(table_panels_[p], block.begin, drawn, panels_[p], place);
     if (!in_place && !picked) copy_bins(table, block, sample.kept(block), drawn, place);

@@ -68,7 +68,7 @@ class PackedSample {
   Layout choose_layout(double share, bool whole);
   void fill_table_panels(const BinTable& table, int threads);
   void lay_out(const BinTable& table, bool picked);
-  QuantisedTotals store_gradients(const DrawnBlock& drawn, uint64_t key, int first_row, int place);
+  QuantisedTotals store_gradients(const RowSample& sample, Block block, const DrawnBlock& drawn, int place);
   void copy_bins(const BinTable& table, Block block, const uint64_t* kept, const DrawnBlock& drawn,
                  int place);
   bool add_up(const std::vector<QuantisedTotals>& blocks);

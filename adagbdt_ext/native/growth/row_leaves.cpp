@@ -32,39 +32,39 @@ void RowLeaves::reserve(int rows, int leaves) {
   numbers_.reserve(static_cast<size_t>(rows) * (wide_ ? 2 : 1));
 }
 
-// Calls fill(first_row, size, thread) on each run of rows, and sums the run while its leaves are in cache.
+// Calls fill(first_row, size, thread) on each block of rows, and sums the block while its leaves are in
+// cache.
 template <typename Fill>
 void RowLeaves::sum(int leaves, const Gradients& gradients, int threads, const Fill& fill) {
-  const int stripe = stripe_rows(rows_, leaves),
-            lanes = leaves <= 64 ? 8 : 4;  // within the first-level cache
-  std::vector<std::vector<LeafSums>> stripes(ceil_div(rows_, stripe));
+  const int stripe = stripe_rows(rows_, leaves), stripes = ceil_div(rows_, stripe);
+  const int lanes = leaves <= 64 ? 8 : 4;     // within the first-level cache
+  const size_t slots = (leaves + 1) * lanes;  // rows outside the bag are summed into a spare leaf
+  LeafSums* const by_stripe = stripes_.reserve(static_cast<size_t>(stripes) * leaves);
   const auto sum_stripe = [&](Block block, int thread) {
-    std::vector<LeafLane> parts((leaves + 1) * lanes);
-    for (int done = 0; done < block.size; done += kRouteRows) {
-      const int row = block.begin + done, size = std::min(kRouteRows, block.size - done);
-      if (done % kBlockRows == 0) {
-        for (int at = done; at < std::min(block.size, done + kBlockRows); at += kRouteRows)
-          fill(block.begin + at, std::min(kRouteRows, block.size - at), thread);
-      }
+    std::vector<LeafLane> parts(slots);
+    LeafLane* const own = parts.data();
+    for (int done = 0; done < block.size; done += kBlockRows) {
+      const int row = block.begin + done, size = std::min(kBlockRows, block.size - done);
+      fill(row, size, thread);
       if (!gradients.g) continue;
-      uint16_t
-          bagged[kRouteRows];  // rows outside the bag are summed into a spare leaf, the one past the last
+      uint16_t bagged[kBlockRows];
       if (gradients.bag)
         row_kernels().replace_unset(at(row), wide_, gradients.bag + row / 64, size, leaves, bagged);
       kernels().sum_leaves(gradients.bag ? bagged : at(row), gradients.bag || wide_, gradients.g + row,
-                           gradients.h + row, size, lanes, parts.data());
+                           gradients.h + row, size, lanes, own);
     }
-    stripes[block.index].resize(leaves);
-    for (int leaf = 0, i = 0; leaf < leaves; ++leaf) {
-      for (; i < (leaf + 1) * lanes; ++i)
-        stripes[block.index][leaf] +=
-            {parts[i].gradient, parts[i].hessian, static_cast<int64_t>(parts[i].rows)};
+    for (int leaf = 0; leaf < leaves; ++leaf) {
+      LeafLane total;
+      for (const LeafLane* lane = own + leaf * lanes; lane != own + (leaf + 1) * lanes; ++lane)
+        total.gradient += lane->gradient, total.hessian += lane->hessian, total.rows += lane->rows;
+      by_stripe[block.index * leaves + leaf] = {total.gradient, total.hessian,
+                                                static_cast<int64_t>(total.rows)};
     }
   };
   for_blocks(threads, rows_, sum_stripe, stripe);
   sums_.assign(leaves, {});
-  for (const std::vector<LeafSums>& part : stripes) {
-    for (int leaf = 0; leaf < leaves; ++leaf) sums_[leaf] += part[leaf];
+  for (int index = 0; index < stripes; ++index) {
+    for (int leaf = 0; leaf < leaves; ++leaf) sums_[leaf] += by_stripe[index * leaves + leaf];
   }
 }
 
@@ -79,7 +79,8 @@ std::vector<LeafSums> RowLeaves::route(const BinTable& table, const Shape& shape
   std::vector<std::optional<Router>> routers(threads);
   sum(shape.leaves(), gradients, threads, [&](int row, int size, int thread) {
     if (!routers[thread]) routers[thread].emplace(table, classes, steps);
-    routers[thread]->route(row, size, at(row), wide_);
+    for (const int end = row + size; row < end; row += std::min(kRouteRows, end - row))
+      routers[thread]->route(row, std::min(kRouteRows, end - row), at(row), wide_);
   });
   return sums_;
 }

@@ -43,6 +43,7 @@ class RowLeaves {
   void sum(int leaves, const Gradients& gradients, int threads, const Fill& fill);
 
   Buffer<uint8_t> numbers_;
+  Buffer<LeafSums> stripes_;  // each stripe's totals
   int rows_ = 0;
   bool wide_ = false;
   std::vector<int> stored_as_;  // each leaf's number in numbers_; they differ after pruning

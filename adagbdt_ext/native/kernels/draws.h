@@ -39,6 +39,8 @@ struct DrawKernels {
   DrawTotals (*draw)(const Lottery&, const float* g, const float* h, const uint64_t* bag, int first_row,
                      int n, uint64_t* kept);
   void (*gather)(const Lottery&, const float* g, const float* h, const uint64_t* kept, int n, DrawnBlock*);
+  // The same with all n rows in their places. Those not kept have a weight of 0.
+  void (*spread)(const Lottery&, const float* g, const float* h, const uint64_t* kept, int n, DrawnBlock*);
 };
 
 inline const DrawKernels& draw_kernels() { return chosen_table<DrawKernels>(); }

@@ -86,12 +86,11 @@ struct alignas(32) LeafLane {
 };
 
 struct Kernels {
-  // pack.h. Where the place for weights is null, none are written or summed.
+  // pack.h. If `weights` is null, none are written or summed.
   QuantisedTotals (*quantise)(const DrawnBlock&, float gradient_scale, float hessian_scale, uint64_t key,
                               int first_row, Pair* pairs, uint32_t* weights);
-  // Moves each drawn row's pair and weight to the row's own place in its block, and lists the rows.
-  void (*scatter)(const DrawnBlock&, const Pair* pairs, const uint32_t* weights, int first_row,
-                  Pair* block_pairs, uint32_t* block_weights, uint32_t* rows);
+  // The numbers of the kept rows among the n from `first_row` on.
+  void (*list_rows)(const uint64_t* kept, int n, int first_row, uint32_t* rows);
   // Writes the kept rows of columns of one width to the memory of `out`.
   void (*compress)(const ColumnData* columns, int count, const uint64_t* kept, int n, const DrawnBlock&,
                    const ColumnData* out);

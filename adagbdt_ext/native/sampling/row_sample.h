@@ -17,13 +17,18 @@ class RowSample {
     for_blocks(threads, gradients_.rows, [&](Block block, int) {
       DrawnBlock drawn;
       gather(block, &drawn);
-      body(block, drawn, starts_[block.index]);
+      body(block, drawn, place_of(block));
     });
   }
   void gather(Block block, DrawnBlock* drawn) const {
     draw_kernels().gather(lottery_, gradients_.g + block.begin, gradients_.h + block.begin, kept(block),
                           block.size, drawn);
   }
+  void spread(Block block, DrawnBlock* all) const {
+    draw_kernels().spread(lottery_, gradients_.g + block.begin, gradients_.h + block.begin, kept(block),
+                          block.size, all);
+  }
+  int place_of(Block block) const { return starts_[block.index]; }
 
   const uint64_t* kept(Block block) const { return kept_.data() + block.begin / 64; }
   const Gradients& gradients() const { return gradients_; }

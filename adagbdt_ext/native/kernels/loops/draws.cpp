@@ -75,6 +75,12 @@ DrawTotals draw(const Lottery& shared, const float* all_g, const float* all_h, c
   return totals;
 }
 
+inline void store_weighed(Floats g, Floats h, Floats weight, size_t place, DrawnBlock* out) {
+  store(out->gradient + place, g * weight);
+  store(out->hessian + place, h * weight);
+  store(out->weight + place, weight);
+}
+
 void gather(const Lottery& shared, const float* g, const float* h, const uint64_t* kept, int n,
             DrawnBlock* __restrict out) {
   const Lottery lottery = shared;
@@ -91,17 +97,28 @@ void gather(const Lottery& shared, const float* g, const float* h, const uint64_
   store(out->gradient + size, Floats{}), store(out->hessian + size, Floats{});
   for (size_t i = 0; i < size; i += kWordLanes) {
     const auto own_g = load<Floats>(out->gradient + i), own_h = load<Floats>(out->hessian + i);
-    const Floats weight = weights_for(lottery, own_g, own_h);
-    store(out->weight + i, weight), store(out->gradient + i, own_g * weight),
-        store(out->hessian + i, own_h * weight);
+    store_weighed(own_g, own_h, weights_for(lottery, own_g, own_h), i, out);
   }
+}
+
+void spread(const Lottery& shared, const float* g, const float* h, const uint64_t* kept, int n,
+            DrawnBlock* __restrict out) {
+  const Lottery lottery = shared;
+  out->size = n;
+  for_lanes(n, [&](int i, int count) __attribute__((always_inline)) {
+    prefetch_beyond(g + i, kAhead), prefetch_beyond(h + i, kAhead);
+    const Floats own_g = load_first(count, g + i), own_h = load_first(count, h + i);
+    store_weighed(own_g, own_h, lanes_in(lane_bits(kept, i)) ? weights_for(lottery, own_g, own_h) : 0, i,
+                  out);
+    store(out->offset + i, i + lane_numbers<uint32_t>());
+  });
 }
 
 }  // namespace
 
 template <>
 DrawKernels compiled_table<DrawKernels, KERNEL_SET>() {
-  return {probe, draw, gather};
+  return {probe, draw, gather, spread};
 }
 
 }  // namespace adagbdt

@@ -7,7 +7,7 @@ namespace adagbdt {
 
 template <>
 Kernels compiled_table<Kernels, KERNEL_SET>() {
-  return {quantise, scatter,   compress,   fill_panel, pick_rows,   accumulate, cumulate,  add,
+  return {quantise, list_rows, compress,   fill_panel, pick_rows,   accumulate, cumulate,  add,
           subtract, test_rows, split_rows, route,      find_leaves, sum_leaves, add_scores};
 }
 

@@ -17,8 +17,9 @@ template <typename Body>
   if (first < n) body(first, (n - first) % kWordLanes);
 }
 
-[[gnu::always_inline]] inline Floats load_first(int count, const float* from, float others = 0) {
-  Floats lanes = splat(others);
+// The other lanes are 0.
+[[gnu::always_inline]] inline Floats load_first(int count, const float* from) {
+  Floats lanes{};
   std::memcpy(&lanes, from, count * sizeof *from);
   return lanes;
 }

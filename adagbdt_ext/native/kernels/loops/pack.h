@@ -30,7 +30,7 @@ QuantisedTotals quantise(const DrawnBlock& block, float gradient_scale, float he
   const int size = block.size;
   for_lanes(size, [&](int i, int count) __attribute__((always_inline)) {
     for (int j = 0; j < kWordLanes; j += 8) prefetch_to_write(pairs + i + j, kAhead * sizeof *pairs);
-    if (weights) prefetch_to_write(weights + i, 0);
+    if (weights) prefetch_to_write(weights + i, 0);  // for the loop below
     const Words bits = tickets(key, first_row + load<Words>(block.offset + i));
     const Floats g = load_first(count, block.gradient + i) * gradient_scale;
     const Floats h = load_first(count, block.hessian + i) * hessian_scale;
@@ -39,7 +39,7 @@ QuantisedTotals quantise(const DrawnBlock& block, float gradient_scale, float he
     if (count > kHalf)
       store_first(count - kHalf, pairs + i + kHalf, __builtin_shuffle(low, high, zipped + kHalf));
     gradient += high, hessian += low;
-    variance += h * h * (1 - 1 / load_first(count, block.weight + i, 1));
+    variance += h * h * (1 - 1 / greater(splat(1.f), load_first(count, block.weight + i)));
     // Magnitudes order as their bits do, and taking 1 from those of 0 makes it the largest.
     coarse -= lesser(Words(magnitudes(g)) - 1, Words(magnitudes(h)) - 1) < bit_cast<uint32_t>(kFewSteps) - 1;
   });
@@ -49,23 +49,11 @@ QuantisedTotals quantise(const DrawnBlock& block, float gradient_scale, float he
   return {Pair{total_of(gradient)} << 32 | total_of(hessian), weight, total_of(coarse), total_of(variance)};
 }
 
-// Other cores last read all three destinations, so they are asked for well ahead.
-void scatter(const DrawnBlock& block, const Pair* pairs, const uint32_t* weights, int first_row,
-             Pair* __restrict block_pairs, uint32_t* __restrict block_weights, uint32_t* __restrict rows) {
-  constexpr int kRun = 64, kAhead = 512;
-  for (int first = 0, asked = 0; first < block.size; first += kRun) {
-    const int end = lesser(first + kRun, block.size);
-    for (const int last = block.offset[end - 1]; asked <= last; asked += 16) {
-      prefetch_to_write(block_pairs + asked, kAhead * sizeof(Pair));
-      prefetch_to_write(block_pairs + asked, (kAhead + 8) * sizeof(Pair));
-      if (block_weights) prefetch_to_write(block_weights + asked, kAhead * sizeof(uint32_t));
-    }
-    for (int i = first; i < end; i += 16) prefetch_to_write(rows + i, kAhead * sizeof *rows);
-    for (int i = first; i < end; ++i) rows[i] = first_row + block.offset[i];
-#pragma GCC unroll 4
-    for (int i = first; i < end; ++i) block_pairs[block.offset[i]] = pairs[i];
-    for (int i = first; block_weights && i < end; ++i) block_weights[block.offset[i]] = weights[i];
-  }
+void list_rows(const uint64_t* kept, int n, int first_row, uint32_t* __restrict rows) {
+  alignas(64) int32_t offsets[kBlockRows + 16];
+  const int count = set_positions(kept, n, offsets);
+  for (int i = 0; i < count; i += 16) prefetch_to_write(rows + i, count * sizeof *rows);  // the next block's
+  for (int i = 0; i < count; ++i) rows[i] = first_row + offsets[i];
 }
 
 // The kept rows of one block, as the choices that take them from any one-byte column.
