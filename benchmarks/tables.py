@@ -94,7 +94,7 @@ def time_binning(name: str, table: Any, y: Array, params: dict[str, Any], parts:
 
 def time_prediction(name: str, table: Any, y: Array, params: dict[str, Any], sizes: list[int]) -> None:
     """One model on both sides: loaded from its text, it is predicted by LightGBM."""
-    most = 50_000
+    most = min(50_000, table.shape[0])
     ours = lgb.train(
         params | {"boosting": "adagbdt", "sample_size": 1.0}, lgb.Dataset(table[:most], y[:most])
     )

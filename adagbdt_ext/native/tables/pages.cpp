@@ -1,6 +1,8 @@
 #include "tables/pages.h"
 
 #include <cmath>
+#include <cstring>
+#include <numeric>
 
 #include "support/parallel.h"
 
@@ -9,8 +11,9 @@ namespace {
 
 using Question = Questions::Question;
 constexpr int kCategorical = Questions::kCategorical;
-// Clamping gives a page's first and last byte to the categories of other pages.
-constexpr int kPageCategories = kPageTop - 1;
+// Clamping gives a page's first and last bytes to the categories of other pages. Its own fill whole bytes of
+// a set.
+constexpr int kPageCategories = 248;
 const double kBelowZero = std::nextafter(-double{kNearZero}, -1.0);
 
 // The threshold that treats all values near zero as `threshold` treats zero.
@@ -105,13 +108,17 @@ void Pages::find_categories(Reading* reading) const {
   }
   if (32 * words.size() > kMostCategories) return;
   std::vector<int> categories;
-  reading->code_of.resize(32 * words.size());
-  CategoryBits{words.data(), words.size()}.for_each([&](int category) {
-    categories.push_back(category);
-    reading->code_of[category] = categories.size();
-  });
-  if (categories.size() >= kTied) return;
+  CategoryBits{words.data(), words.size()}.for_each([&](int category) { categories.push_back(category); });
   reading->pages = ceil_div(categories.size(), kPageCategories);
+  if (reading->pages * kPageCategories >= kTied) return;
+  if (const int end = categories.empty() ? 0 : categories.back() + 1;
+      end <= reading->pages * kPageCategories) {
+    categories.resize(end);  // the unlisted ones cost no page, and with them a split's bits serve as they are
+    std::iota(categories.begin(), categories.end(), 0);
+  } else {
+    reading->code_of.resize(end);
+    for (size_t i = 0; i < categories.size(); ++i) reading->code_of[categories[i]] = i + 1;
+  }
   reading->binner = Binner::categorical(categories);
 }
 
@@ -147,7 +154,21 @@ const int* Pages::assign_masks(int index, std::vector<Set>* sets, int* own_masks
   return numbers;
 }
 
+void Pages::copy_sets(const Reading& reading, CategoryBits lefts, int mask, std::vector<Set>* sets) {
+  constexpr int kPageBytes = kPageCategories / 8;
+  const auto* bytes = reinterpret_cast<const uint8_t*>(lefts.words);
+  for (int page = 0, left = 4 * lefts.size; page < reading.pages && left > 0; ++page, left -= kPageBytes) {
+    uint64_t words[4] = {};
+    std::memcpy(words, bytes + page * kPageBytes, std::min(left, kPageBytes));
+    if (!(words[0] | words[1] | words[2] | words[3])) continue;
+    for (int i = 3; i >= 0; --i) words[i] = words[i] << 1 | (i ? words[i - 1] >> 63 : 0);  // codes start at 1
+    std::memcpy(sets->emplace_back(Set{reading.first_page + page, mask, {}}).bits.data(), words,
+                sizeof words);
+  }
+}
+
 void Pages::add_sets(const Reading& reading, CategoryBits lefts, int mask, std::vector<Set>* sets) {
+  if (reading.code_of.empty()) return copy_sets(reading, lefts, mask, sets);
   Set* set = nullptr;
   lefts.for_each([&](int category) {  // codes ascend as categories do
     const unsigned index = reading.code_of[category] - 1, byte = index % kPageCategories + 1;

@@ -62,7 +62,7 @@ class Pages {
     int missing = kTied, first_page = 0, pages = 0, first_mask = 0, edges = 0;
     std::vector<Use> uses;
     std::optional<Binner> binner;
-    std::vector<int> code_of;  // by category
+    std::vector<int> code_of;  // by category; empty if each has its own number plus one
 
     int first_code(int page) const;
     int masks_per_edge() const { return 1 + (missing != kTied); }
@@ -83,6 +83,7 @@ class Pages {
   void find_edges(Tally* tally, Reading* reading);
   void find_categories(Reading* reading) const;
   void list_switches();
+  static void copy_sets(const Reading& reading, CategoryBits lefts, int mask, std::vector<Set>* sets);
   static void add_sets(const Reading& reading, CategoryBits lefts, int mask, std::vector<Set>* sets);
   void fill_dense(int first_row, int n, uint8_t* out) const;
   void fill_sparse(int first_row, int n, uint8_t* out) const;

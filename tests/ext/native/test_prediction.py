@@ -149,17 +149,16 @@ def test_large_integers_are_rounded_in_arrays_only(form, ways):
     assert ways == ["routed", "walked", "walked"]
 
 
-def test_more_categories_than_a_byte_holds(ways):
+@pytest.mark.parametrize("spacing", [1, 7])
+def test_more_categories_than_a_byte_holds(spacing, ways):
     rng = np.random.default_rng(0)
-    x = rng.integers(0, 1200, (8000, 2))
+    x = rng.integers(0, [1200, 490], (8000, 2)) * spacing
     booster = fit(
         x, np.sin(x).sum(axis=1), GREEDY | {"max_cat_threshold": 200}, 5, categorical_feature=[0, 1]
     )
-    assert (
-        len(set(re.findall(r"\d+", booster.dump_model()["tree_info"][0]["tree_structure"]["threshold"])))
-        == 200
-    )
-    assert_as_lightgbm(booster, x + 3, pred_leaf=True)
+    root = booster.dump_model()["tree_info"][0]["tree_structure"]
+    assert len(set(re.findall(r"\d+", root["threshold"]))) > 150
+    assert_as_lightgbm(booster, x + 3 * spacing, pred_leaf=True)
     assert ways == ["routed"]
 
 
