@@ -65,7 +65,10 @@ void take_step(const Step& step, const Bin* values, int n, Leaf* leaves) {
     leaves[done] = leaves[done] == from && goes_right(step.rule, values[done]) ? to : leaves[done];
 }
 
-constexpr int kHeldVectors = kRegisters / 2, kHeldRows = kHeldVectors * kVectorBytes;
+// With few registers, the compiler spills what they should hold. A whole run in memory is then faster.
+constexpr bool kInRegisters = kRegisters == 32;
+constexpr int kHeldVectors = kInRegisters ? 16 : kRouteRows / kVectorBytes,
+              kHeldRows = kHeldVectors * kVectorBytes;
 
 template <typename Body>
 __attribute__((always_inline)) inline void for_held(const Body& body) {
@@ -74,11 +77,12 @@ __attribute__((always_inline)) inline void for_held(const Body& body) {
 }
 
 // The usual case: one-byte columns and leaves. A branch is worked from the bottom up, for every row as if it
-// had come there, so that a step only chooses between the answers of its two sides. The latest answer is held
-// in registers, and those of right sides wait on a stack.
+// had come there, so that a step only chooses between the answers of its two sides. Answers wait on a stack,
+// whose top may be held in registers.
 void take_branch(const PlannedStep* head, int first_row, int done, uint8_t* leaves) {
-  Bytes held[kHeldVectors] = {}, stack[kDeepestBranch][kHeldVectors];
+  Bytes held[kHeldVectors] = {}, stack[kDeepestBranch + 1][kHeldVectors];
   auto* top = stack;
+  const auto latest = [&](int v) -> Bytes& { return kInRegisters ? held[v] : (*top)[v]; };
   for (const PlannedStep* step = head + head->branch; step-- != head;) {
     prefetch(*step, first_row, done, kHeldRows);
     const uint8_t* values = values_of(*step, first_row) + done;
@@ -88,21 +92,21 @@ void take_branch(const PlannedStep* head, int first_row, int done, uint8_t* leav
         const uint8_t* at = values;
         asm volatile("" : "+r"(at));  // or the loads that all cases share are hoisted, and spill the answers
         for_held([&](int v) {
-          held[v] = goes_left(load<Bytes>(at + v * kVectorBytes)) ? on_left(v) : on_right(v);
+          const Bytes if_left = on_left(v), if_right = on_right(v);
+          latest(v) = goes_left(load<Bytes>(at + v * kVectorBytes)) ? if_left : if_right;
         });
       };
-      const auto latest = [&](int v) { return held[v]; };
       const auto left_leaf = [&](int) { return left; };
       const auto right_leaf = [&](int) { return right; };
       if (step->continues[0] && step->continues[1]) {
         --top;
-        choose(latest, [&](int v) { return (*top)[v]; });
+        choose([&](int v) { return kInRegisters ? held[v] : top[1][v]; }, [&](int v) { return (*top)[v]; });
       } else if (step->continues[0]) {
         choose(latest, right_leaf);
       } else if (step->continues[1]) {
         choose(left_leaf, latest);
       } else {
-        for_held([&](int v) { (*top)[v] = held[v]; });
+        if (kInRegisters) for_held([&](int v) { (*top)[v] = held[v]; });
         ++top;
         choose(left_leaf, right_leaf);
       }
@@ -111,7 +115,7 @@ void take_branch(const PlannedStep* head, int first_row, int done, uint8_t* leav
   const uint8_t from = head->leaf;
   for_held([&](int v) {
     uint8_t* at = leaves + done + v * kVectorBytes;
-    store(at, load<Bytes>(at) == from ? held[v] : load<Bytes>(at));
+    store(at, load<Bytes>(at) == from ? latest(v) : load<Bytes>(at));
   });
 }
 
