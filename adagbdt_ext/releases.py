@@ -53,9 +53,8 @@ else:
         if not (old._is_pyarrow_table(data) and old.CFFI_INSTALLED and hasattr(data, "__arrow_c_stream__")):
             return None
         kinds = old.arrow_is_integer, old.arrow_is_floating, old.arrow_is_boolean
-        return (
-            data if all(any(is_kind(column) for is_kind in kinds) for column in data.schema.types) else None
-        )
+        readable = all(any(is_kind(column) for is_kind in kinds) for column in data.schema.types)
+        return data if readable else None
 
     def evaluation(*fields: Any) -> Any:
         return fields
