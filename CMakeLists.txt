@@ -55,6 +55,8 @@ foreach(release IN LISTS LIGHTGBM_RELEASES)
   endforeach()
   target_link_libraries(adagbdt-${release} PRIVATE layout-${release} core)
   target_link_options(adagbdt-${release} PRIVATE -Wl,--no-undefined)
+  string(MAKE_C_IDENTIFIER adagbdt-${release} name) # an editable install overlooks a name with dots
+  set_target_properties(adagbdt-${release} PROPERTIES OUTPUT_NAME ${name})
   install(TARGETS adagbdt-${release} LIBRARY DESTINATION adagbdt_ext)
 endforeach()
 

@@ -66,7 +66,7 @@ test-arm: build/arm/built
 sanitize: build/sanitize/built $(VENV)/installed-dev
 	build/sanitize/native_tests
 	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
-	ASAN_OPTIONS=detect_leaks=0 ADAGBDT_TEST_LIBRARY=$(abspath build/sanitize/libadagbdt-$(NEWEST).so) \
+	ASAN_OPTIONS=detect_leaks=0 ADAGBDT_TEST_LIBRARY=$(abspath build/sanitize/libadagbdt_$(subst .,_,$(NEWEST)).so) \
 	$(PYTEST) --capture=sys tests/ext/native
 
 # ThreadSanitizer cannot start under the address randomisation of some kernels.

@@ -21,7 +21,7 @@ class Record(ctypes.Structure):
 
 @functools.cache
 def library() -> ctypes.CDLL:
-    path = resources.files("adagbdt_ext") / f"libadagbdt-{releases.identify()}.so"
+    path = resources.files("adagbdt_ext") / f"libadagbdt_{releases.identify().replace('.', '_')}.so"
     if not path.is_file():
         raise LightGBMError(
             f"adagbdt's native library is not built in {path}. Install the package (`pip install .`) and run "
