@@ -108,7 +108,9 @@ PackedSample::Layout PackedSample::choose_layout(double share, bool whole) {
   const bool wide = used_.size() > kMostCopiedColumns;
   // Copying many rows costs more than reading around the others. Picking few costs less than reading all, but
   // the table's panels cost memory and a few trees' savings, so they are filled only once small samples last.
-  const double many = wide ? 0.3 : 0.6, few = has_table_panels_ ? 0.1 : 0.05;
+  // A copy overwrites them, so a share near the limit keeps the layout that it has.
+  const double many = (wide ? 0.3 : 0.6) - (has_table_panels_ ? 0.05 : 0),
+               few = has_table_panels_ ? 0.1 : 0.05;
   constexpr int kLasting = 5;
   small_samples_ = share < few ? small_samples_ + 1 : 0;
   if (share == 1 || (whole && share > many)) return Layout::kInPlace;
