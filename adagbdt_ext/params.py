@@ -16,14 +16,14 @@ DEFAULTS: dict[str, Any] = {
     "error": 0.01,
     "confidence": 0.95,
     "gain_error": 0.5,
-    "feature_sampling": None,  # uniform, unless remain_feature_fraction is given
+    "feature_sampling": None,  # auto, unless remain_feature_fraction is given
     "remain_feature_fraction": None,
 }
 _REMAIN_FEATURE_FRACTION = 0.5
 # In the order of the enums in native/sampling/options.h. A fixed fraction follows the named size rules.
 SIZE_RULES = ("gain", "massart", "hoeffding", "watanabe")
 ROW_SAMPLERS = ("gradient", "uniform")
-FEATURE_SAMPLERS = ("importance", "uniform", "leverage")
+FEATURE_SAMPLERS = ("importance", "uniform", "leverage", "auto")
 
 
 class ParameterError(LightGBMError, ValueError):
@@ -88,7 +88,7 @@ def sampler_options(params: Mapping[str, Any]) -> Options:
     """Validate the sampler's own parameters. None stands for the default, as in LightGBM."""
     values = {key: default if params.get(key) is None else params[key] for key, default in DEFAULTS.items()}
     if values["feature_sampling"] is None:
-        values["feature_sampling"] = "uniform" if values["remain_feature_fraction"] is None else "importance"
+        values["feature_sampling"] = "auto" if values["remain_feature_fraction"] is None else "importance"
     if values["remain_feature_fraction"] is None:
         values["remain_feature_fraction"] = _REMAIN_FEATURE_FRACTION
     define_structs()

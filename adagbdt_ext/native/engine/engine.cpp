@@ -14,9 +14,8 @@ Demand demand_for(const Request& request, double bound, const Outlook* outlook) 
   constexpr double kWorthSampling = 0.8;  // beyond this share, copying the sample costs what it saves
   demand.all_rows_above = kWorthSampling;
   if (!outlook) return demand;
-  const double progress = (request.tree / request.classes + 1) * settings.learning_rate;
-  demand.most_variance =
-      tolerated_variance(request.options, *outlook, settings.tree.leaves, settings.log_candidates, progress);
+  demand.most_variance = tolerated_variance(request.options, *outlook, settings.tree.leaves,
+                                            settings.log_candidates, request.progress());
   return demand;
 }
 
@@ -47,8 +46,10 @@ ValuedTree Engine::next_tree(const Request& request) {
   const Options& options = request.options;
   Record record{request.tree / request.classes, request.tree % request.classes};
   history_.keep_first(request.tree);
-  const std::vector<int> features = features_.choose(request, history_);
   const double bound = bound_rows(options, request.accuracy, request.bag_rows);
+  const bool samples = bound < request.bag_rows && !settings.needs_all_rows;
+  const bool skips = samples && FeatureChoice::may_skip(request);
+  std::vector<int> features = skips ? features_.choose(request, history_) : features_.draw(request, history_);
   const uint64_t key = derive_key(settings.row_seed, request.tree);
 
   Gradients gradients = request.gradients;
@@ -73,9 +74,13 @@ ValuedTree Engine::next_tree(const Request& request) {
     const Outlook pilot = tree.outlook;  // the first tree has no gain to go by but its own
     tree = attempt(demand_for(request, bound, &pilot));
   }
-  // No split ends training, which only all the rows may decide.
-  if (tree.shape.size() == 0 && !sample_.exact()) tree = attempt({request.bag_rows, request.bag_rows});
-  if (bound < request.bag_rows && !settings.needs_all_rows) builder_->guard_steps(request, &tree);
+  // No split ends training, which only all the rows and features may decide.
+  const bool skipped = skips && features.size() < settings.features.size();
+  if (tree.shape.size() == 0 && (skipped || !sample_.exact())) {
+    features = features_.draw(request, history_);
+    tree = attempt({request.bag_rows, request.bag_rows});
+  }
+  if (samples) builder_->guard_steps(request, &tree);
 
   record.rows = count(sample_.size_on_all_workers());
   record.total_rows = count(request.total_rows);
@@ -84,8 +89,9 @@ ValuedTree Engine::next_tree(const Request& request) {
   record.accuracy = request.accuracy;
   record.gain = tree.outlook.gain;
   record.value_seconds += watch.lap();
+  const bool learns = skips || options.feature_sampling == FeatureSampling::kImportance;
   history_.add(record, request.tree, updated(outlook, tree.outlook), mask_of(settings, features),
-               FeatureChoice::evidence_of(request, tree));
+               learns ? evidence_of(request, tree) : History::Evidence());
   return tree;
 }
 

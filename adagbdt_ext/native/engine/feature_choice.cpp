@@ -6,93 +6,86 @@
 namespace adagbdt {
 namespace {
 
-// Any set of categories may go left, which gives noise far more to choose from than the bins do.
-double log_candidates_of(const TreeSettings& settings, const Feature& feature) {
-  if (!splits_by_sets(settings, feature)) return std::log(feature.bins);
-  const double all = feature.bins, left = std::min<double>(settings.categories.most_left, all / 2);
-  return std::lgamma(all + 1) - std::lgamma(left + 1) - std::lgamma(all - left + 1);
+// With no more columns than this, a row costs a histogram little more than finding it does.
+constexpr int kNarrow = 10;
+// One round in this many offers every feature, so that any set of them can meet. No chance is lower either.
+constexpr int kFullEvery = 8;
+
+// Skipping a feature saves a column only if it has a dense one to itself. The others are rare features, which
+// cost little and would take long to be found again.
+std::vector<int> costly_features(const BinTable& table) {
+  std::vector<int> members(table.columns.size()), costly;
+  for (const Feature& feature : table.features) ++members[feature.column];
+  for (size_t feature = 0; feature < table.features.size(); ++feature) {
+    const int column = table.features[feature].column;
+    if (column < table.dense_columns() && members[column] == 1) costly.push_back(static_cast<int>(feature));
+  }
+  return costly;
 }
 
-// By split: the gain of the best other feature there, less what that feature still gained further down.
-std::vector<double> displaced_gains(const ValuedTree& tree) {
-  const Shape& shape = tree.shape;
-  std::vector<double> displaced(shape.size());
-  PerNode<int> parent(shape);
-  parent[shape.root()] = -1;
-  for (int i = 0; i < shape.size(); ++i) {
-    const auto& [split, leaf, left, right] = shape[i];
-    parent[left] = parent[right] = i;
-    if (split.rival >= 0) displaced[i] = tree.gains[i] * split.rival_gain / split.gain;
-    for (int above = parent[i]; above >= 0; above = parent[above]) {
-      if (shape[above].split.rival == split.feature) displaced[above] -= tree.gains[i];
-    }
-  }
-  return displaced;
+uint64_t key_of(const Request& request, const History& history) {
+  return derive_key(~static_cast<uint64_t>(request.settings.feature_seed), history.turn());
 }
 
 }  // namespace
 
-double log_candidates_of(const TreeSettings& settings, const std::vector<Feature>& features) {
-  double bins = 1, most = 0;
-  for (const Feature& feature : features) {
-    bins += feature.bins;
-    if (feature.categorical) most = std::max(most, log_candidates_of(settings, feature));
-  }
-  return std::max(most, std::log(bins));
+bool FeatureChoice::may_skip(const Request& request) {
+  const Settings& settings = request.settings;
+  const TreeSettings& tree = settings.tree;
+  // Under the other limits on a node's choice, a split's lead says little about its feature.
+  const bool free_choice = settings.feature_fraction >= 1 && tree.node_fraction >= 1 &&
+                           tree.interactions.empty() && !tree.random_thresholds;
+  if (request.options.feature_sampling != FeatureSampling::kAuto || !free_choice || !settings.own_grower)
+    return false;
+  const BinTable* table = request.backend.table();
+  return table && table->dense_columns() > kNarrow;
 }
 
-History::Evidence FeatureChoice::evidence_of(const Request& request, const ValuedTree& tree) {
-  History::Evidence evidence;
-  if (request.options.feature_sampling != FeatureSampling::kImportance) return evidence;
-  // Without signal, a split's gain is the mean of g^2 / h times a squared normal number, and the best of B
-  // such is about 2 ln B times that mean.
-  const double noise = 2 * tree.outlook.most_gain / request.bag_rows;
-  // Features that stand in for each other, as pixels do, are better taken in turn. So a split must also be
-  // clearly ahead of the one that it displaced.
-  constexpr double kClearLead = 1.25;
-  const std::vector<double> displaced = displaced_gains(tree);
-  for (int i = 0; i < tree.shape.size(); ++i) {
-    const Split& split = tree.shape[i].split;
-    const double luck =
-        noise * log_candidates_of(request.settings.tree, request.settings.features[split.feature]);
-    evidence.emplace_back(split.feature,
-                          static_cast<float>(tree.gains[i] - std::max(luck, kClearLead * displaced[i])));
-  }
-  return evidence;
-}
-
-// A feature's merit fades with each tree that was offered it, so one that is used up soon loses its place.
-void FeatureChoice::catch_up(const Request& request, const History& history) {
-  constexpr double kKept = 0.5;
+const Merits& FeatureChoice::merits(const Request& request, const History& history) {
   const std::vector<int>& columns = request.settings.columns;
-  if (merit_.empty() || entries_forgotten_ != history.forgotten()) {
-    merit_.assign(request.classes, std::vector<double>(columns.size()));
+  if (merits_.empty() || entries_forgotten_ != history.forgotten()) {
+    merits_.assign(request.classes, Merits(columns.size()));
     entries_read_ = 0;
     entries_forgotten_ = history.forgotten();
   }
   for (; entries_read_ < history.entries().size(); ++entries_read_) {
     const History::Entry& entry = history.entries()[entries_read_];
-    std::vector<double>& merit = merit_[entry.record.class_index];
-    for (size_t feature = 0; feature < columns.size(); ++feature) {
-      if (entry.was_offered(columns[feature])) merit[feature] *= kKept;
-    }
-    for (const auto& [feature, gain] : entry.evidence) merit[feature] += gain;
+    merits_[entry.record.class_index].learn(entry, columns);
   }
+  return merits_[request.tree % request.classes];
 }
 
 std::vector<int> FeatureChoice::choose(const Request& request, const History& history) {
+  const Outlook* outlook = history.outlook(request.tree % request.classes);
+  std::vector<int> features = draw(request, history);
+  if (!outlook || request.tree / request.classes % kFullEvery == 0) return features;
+  const std::vector<int> costly = costly_features(*request.backend.table());
+  const Merits& known = merits(request, history);
+  std::vector<double> stakes;
+  for (const int feature : costly) stakes.push_back(known.stakes[feature]);
+  // Features may cost what rows are seen to. Theirs is a bound, and stakes are measured.
+  constexpr double kSeenOfBound = 0.4;
+  const double budget = kSeenOfBound * tolerated_share(request.options, *outlook, request.progress());
+  std::vector<bool> skipped(features.size());
+  for (const int place : skip_by_stakes(stakes, budget, 1.0 / kFullEvery, key_of(request, history)))
+    skipped[costly[place]] = true;
+  features.erase(std::remove_if(features.begin(), features.end(), [&](int f) { return skipped[f]; }),
+                 features.end());
+  return features;
+}
+
+std::vector<int> FeatureChoice::draw(const Request& request, const History& history) {
   const Settings& settings = request.settings;
+  const uint64_t key = key_of(request, history);
   const int all = static_cast<int>(settings.features.size());
   const int wanted = std::max(1, static_cast<int>(all * settings.feature_fraction + 0.5));
   const FeatureSampling sampling =
       wanted < all ? request.options.feature_sampling : FeatureSampling::kUniform;
-  const uint64_t key = derive_key(~static_cast<uint64_t>(settings.feature_seed), history.turn());
   if (sampling == FeatureSampling::kLeverage) return draw_by_leverage(leverage_, wanted, key);
   // gbdt never uses its first draw.
   std::vector<int> drawn = draw_uniformly(all, wanted, settings.feature_seed, history.turn() + 1);
-  if (sampling == FeatureSampling::kUniform) return drawn;
-  catch_up(request, history);
-  return favour_by_merit(std::move(drawn), merit_[request.tree % request.classes],
+  if (sampling != FeatureSampling::kImportance) return drawn;
+  return favour_by_merit(std::move(drawn), merits(request, history).recent,
                          request.options.remain_feature_fraction, key);
 }
 

@@ -12,8 +12,13 @@ namespace adagbdt {
 
 class History {
  public:
-  using Mask = std::vector<uint8_t>;                    // one bit per column, lowest first
-  using Evidence = std::vector<std::pair<int, float>>;  // by split: its feature, and what it says for it
+  using Mask = std::vector<uint8_t>;  // one bit per column, lowest first
+  // What a split says for its feature: see evidence_of.
+  struct Lead {
+    int feature;
+    float likely, certain;
+  };
+  using Evidence = std::vector<Lead>;
   struct Entry {
     Record record;
     int tree;

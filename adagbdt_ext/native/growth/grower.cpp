@@ -77,8 +77,18 @@ class Grower::Growth {
     smaller->histogram = spare;
     larger->histogram = node.histogram;
     const SplitSearch searches[] = {search_of(*smaller), search_of(*larger)};
-    if (searches[0].possible() || searches[1].possible())
-      histograms_.search({{smaller, &searches[0]}, {larger, &searches[1]}}, team);
+    if (!searches[0].possible() && !searches[1].possible()) return;
+    const Siblings siblings{{smaller, &searches[0]}, {larger, &searches[1]}};
+    histograms_.search(siblings, team);
+    if (node.best.split.rival >= 0) node.rival_keeps = gain_in(siblings, node.best.split.rival);
+  }
+
+  // Sparse features and sets of categories cost too much to search twice, and are taken to keep all of it.
+  double gain_in(const Siblings& siblings, int index) const {
+    const Feature& feature = context_.table.features[index];
+    if (feature.column >= context_.table.dense_columns() || splits_by_sets(context_.settings, feature))
+      return HUGE_VAL;
+    return histograms_.gain_of(index, siblings.smaller) + histograms_.gain_of(index, siblings.larger);
   }
 
   SplitSearch search_of(const Node& node) const {

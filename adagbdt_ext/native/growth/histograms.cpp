@@ -66,6 +66,13 @@ void Histograms::search(const Siblings& siblings, const Team& team) {
   sparse_.search(siblings, team);
 }
 
+double Histograms::gain_of(int feature, const Siblings::Side& side) const {
+  Candidate best;
+  if (side.search->possible() && side.node->histogram.useful[feature])
+    side.search->offer(feature, side.node->histogram.sums + offsets_[feature], &best);
+  return best.split.gain;
+}
+
 void Histograms::search_by_panel(const Siblings& siblings, const Team& team, std::vector<Finds>* finds) {
   const Node& node = *siblings.smaller.node;
   team.share(finds->size(), sample_->panels().size(), [&](int task, Seat seat) {

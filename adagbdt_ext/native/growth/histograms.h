@@ -17,6 +17,8 @@ class Histograms {
 
   // Fills in the histogram and the best split of each sibling. Several pairs may be searched at once.
   void search(const Siblings& siblings, const Team& team);
+  // The best gain of one dense feature in a node that has been searched.
+  double gain_of(int feature, const Siblings::Side& side) const;
   // About what that costs when the smaller one has this many rows.
   double cycles(int rows) const { return dense_cycles(rows) + sparse_.cycles(rows); }
   int merges() const { return merges_; }

@@ -28,6 +28,7 @@ struct Node {
   // The least gain on the path from the root. A node is split before all those of a lower standing.
   double standing = 0;
   Node* children = nullptr;  // the left one, then the right; set when the node is claimed
+  double rival_keeps = 0;    // what the rival of its best split gains in the children
   bool expanded = false;     // its children have their rows and their best splits
 
   bool splittable() const { return best.split.gain > 0; }

@@ -49,7 +49,9 @@ void Schedule::advance() {
     const bool last = shape_.leaves() + 1 == leaves_;  // its children need no splits of their own
     if (!node->expanded && !last) return;
     turns_.pop();
-    const int leaves[] = {-negated_leaf, shape_.add(-negated_leaf, node->best.split)};
+    Split split = node->best.split;
+    if (!last) split.rival_gain = std::max(0.0, split.rival_gain - node->rival_keeps);
+    const int leaves[] = {-negated_leaf, shape_.add(-negated_leaf, std::move(split))};
     if (last) turns_ = {};
     for (int side = 0; side < 2 && !last; ++side) {
       Node* child = node->children + side;

@@ -13,7 +13,8 @@ struct Split {
   bool default_left = true;
   std::vector<uint32_t> categories;  // the bins that go left; empty for a numeric split
   double gain = 0;
-  // The best that another feature offered, if known.
+  // The best that another feature offered, if known. In a shape, it is net of what that feature still offers
+  // the two sides: near 0 unless the one stands in for the other.
   int rival = -1;
   double rival_gain = 0;
 };

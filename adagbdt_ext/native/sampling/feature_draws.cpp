@@ -1,6 +1,7 @@
 #include "sampling/feature_draws.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "support/random.h"
@@ -60,6 +61,30 @@ std::vector<int> favour_by_merit(std::vector<int> drawn, const std::vector<doubl
   drawn.insert(drawn.end(), chosen.begin(), chosen.end());
   std::sort(drawn.begin(), drawn.end());
   return drawn;
+}
+
+std::vector<int> skip_by_stakes(const std::vector<double>& stakes, double budget, double least_chance,
+                                uint64_t key) {
+  if (!(budget > 0)) return {};
+  std::vector<double> roots;
+  for (const double stake : stakes) roots.push_back(std::sqrt(stake));
+  const auto chance = [&](double root, double scale) { return std::clamp(root * scale, least_chance, 1.0); };
+  double low = 0x1p-4, enough = 0x1p28;
+  for (int step = 0; step < 12; ++step) {
+    const double scale = std::sqrt(low * enough);
+    double cost = 0;
+    for (const double root : roots) cost += root * root * (1 / chance(root, scale) - 1);
+    (cost > budget ? low : enough) = scale;
+  }
+  std::vector<int> skipped;
+  double expected = 0;
+  for (size_t i = 0; i < roots.size(); ++i) {
+    expected += chance(roots[i], enough);
+    if (unit_interval(ticket(key, i)) >= chance(roots[i], enough)) skipped.push_back(static_cast<int>(i));
+  }
+  constexpr double kWorthSkipping = 0.85;  // beyond this share, packing other columns costs what it saves
+  if (expected > kWorthSkipping * roots.size() || skipped.size() == roots.size()) skipped.clear();
+  return skipped;
 }
 
 std::vector<int> draw_by_leverage(const std::vector<double>& leverage, int wanted, uint64_t key) {

@@ -7,7 +7,7 @@ namespace adagbdt {
 
 enum class SizeRule : int64_t { kGain, kMassart, kHoeffding, kWatanabe, kFixed };
 enum class RowSampling : int64_t { kGradient, kUniform };
-enum class FeatureSampling : int64_t { kImportance, kUniform, kLeverage };
+enum class FeatureSampling : int64_t { kImportance, kUniform, kLeverage, kAuto };
 
 #define ADAGBDT_OPTIONS(FIELD)                            \
   FIELD(SizeRule, size_rule)                              \

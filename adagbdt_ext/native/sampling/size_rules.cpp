@@ -37,9 +37,8 @@ double typical_value(const Outlook& outlook) {
   return outlook.gain > 0 && outlook.hessian > 0 ? std::sqrt(outlook.gain / outlook.hessian) : 0;
 }
 
-double tolerated_variance(const Options& options, const Outlook& outlook, int leaves, double log_candidates,
-                          double progress) {
-  // No noise is allowed while one tree explains half of all that could be explained: see the odds below.
+double tolerated_share(const Options& options, const Outlook& outlook, double progress) {
+  // No noise is allowed while one tree explains half of all that could be explained.
   if (typical_value(outlook) == 0 || outlook.most_gain <= 2 * outlook.gain) return 0;
   // Noise wastes a share of each tree, as if there had been fewer rounds. That matters little on a flat
   // learning curve and much on a steep one, so the allowance shrinks with the slope of log loss against log
@@ -49,14 +48,21 @@ double tolerated_variance(const Options& options, const Outlook& outlook, int le
   const double loss = outlook.absolute_gradient * outlook.absolute_gradient / outlook.hessian;
   const double slope = progress * outlook.gain / loss;
   if (!(slope < kNoiseFreeSlope)) return 0;
+  return options.gain_error / std::max(1.0, slope / kFlatSlope);
+}
+
+double tolerated_variance(const Options& options, const Outlook& outlook, int leaves, double log_candidates,
+                          double progress) {
+  double share = tolerated_share(options, outlook, progress);
+  if (share == 0) return 0;
   // When one tree explains much of the loss, the loss will end far below where it stands, and the errors
   // that noise builds into the early trees are then most of what remains.
   constexpr double kLowOdds = 0.05;
   const double odds = outlook.gain / (outlook.most_gain - outlook.gain);
-  const double caution = std::max({1.0, slope / kFlatSlope, std::pow(odds / kLowOdds, 2)});
+  share = std::min(share, options.gain_error / std::pow(odds / kLowOdds, 2));
   // Noise of variance V can fake a gain of about leaves * c * V / H.
   const double c = 2 * log_flukes(options, log_candidates);
-  return options.gain_error / caution * outlook.gain * outlook.hessian / (leaves * c);
+  return share * outlook.gain * outlook.hessian / (leaves * c);
 }
 
 }  // namespace adagbdt

@@ -23,8 +23,12 @@ double log_flukes(const Options& options, double log_candidates);
 // A typical leaf value, before the learning rate.
 double typical_value(const Outlook& outlook);
 
-// The gain rule: the most variance that sampling may add to a leaf's sums. `progress` is the round's
-// number times the learning rate, and `log_candidates` the logarithm of the number of splits open to a node.
+// The share of a tree's gain that sampling may waste. `progress` is the round's number times the learning
+// rate.
+double tolerated_share(const Options& options, const Outlook& outlook, double progress);
+
+// The gain rule: the most variance that sampling may add to a leaf's sums. `log_candidates` is the logarithm
+// of the number of splits open to a node.
 double tolerated_variance(const Options& options, const Outlook& outlook, int leaves, double log_candidates,
                           double progress);
 

@@ -2,7 +2,7 @@
 
 #include <LightGBM/network.h>
 
-#include "engine/feature_choice.h"
+#include "engine/merits.h"
 #include "support/random.h"
 
 namespace adagbdt {
