@@ -6,7 +6,14 @@ namespace adagbdt {
 namespace {
 
 // `outlook` is null for a class's first tree.
-Demand demand_for(const Request& request, double bound, const Outlook* outlook) {
+double share_to_waste(const Request& request, const History& history, const Outlook* outlook) {
+  if (!outlook) return 0;
+  const double progress = (request.tree / request.classes + 1) * request.settings.learning_rate;
+  return tolerated_share(request.options, *outlook, progress, request.classes,
+                         history.mean_loss(request.classes));
+}
+
+Demand demand_for(const Request& request, const History& history, double bound, const Outlook* outlook) {
   const Settings& settings = request.settings;
   Demand demand{request.bag_rows, settings.needs_all_rows ? request.bag_rows : bound};
   if (outlook) demand.leaf_value = typical_value(*outlook);
@@ -14,8 +21,9 @@ Demand demand_for(const Request& request, double bound, const Outlook* outlook) 
   constexpr double kWorthSampling = 0.8;  // beyond this share, copying the sample costs what it saves
   demand.all_rows_above = kWorthSampling;
   if (!outlook) return demand;
-  demand.most_variance = tolerated_variance(request.options, *outlook, settings.tree.leaves,
-                                            settings.log_candidates, request.progress());
+  demand.most_variance =
+      tolerated_variance(request.options, *outlook, share_to_waste(request, history, outlook),
+                         settings.tree.leaves, settings.log_candidates);
   return demand;
 }
 
@@ -48,8 +56,11 @@ ValuedTree Engine::next_tree(const Request& request) {
   history_.keep_first(request.tree);
   const double bound = bound_rows(options, request.accuracy, request.bag_rows);
   const bool samples = bound < request.bag_rows && !settings.needs_all_rows;
+  const Outlook* outlook = history_.outlook(record.class_index);
   const bool skips = samples && FeatureChoice::may_skip(request);
-  std::vector<int> features = skips ? features_.choose(request, history_) : features_.draw(request, history_);
+  std::vector<int> features =
+      skips ? features_.choose(request, history_, share_to_waste(request, history_, outlook))
+            : features_.draw(request, history_);
   const uint64_t key = derive_key(settings.row_seed, request.tree);
 
   Gradients gradients = request.gradients;
@@ -68,11 +79,10 @@ ValuedTree Engine::next_tree(const Request& request) {
     return tree;
   };
 
-  const Outlook* outlook = history_.outlook(record.class_index);
-  ValuedTree tree = attempt(demand_for(request, bound, outlook));
+  ValuedTree tree = attempt(demand_for(request, history_, bound, outlook));
   if (!outlook && options.size_rule == SizeRule::kGain && !sample_.exact()) {
     const Outlook pilot = tree.outlook;  // the first tree has no gain to go by but its own
-    tree = attempt(demand_for(request, bound, &pilot));
+    tree = attempt(demand_for(request, history_, bound, &pilot));
   }
   // No split ends training, which only all the rows and features may decide.
   const bool skipped = skips && features.size() < settings.features.size();

@@ -55,17 +55,16 @@ const Merits& FeatureChoice::merits(const Request& request, const History& histo
   return merits_[request.tree % request.classes];
 }
 
-std::vector<int> FeatureChoice::choose(const Request& request, const History& history) {
-  const Outlook* outlook = history.outlook(request.tree % request.classes);
+std::vector<int> FeatureChoice::choose(const Request& request, const History& history, double share) {
   std::vector<int> features = draw(request, history);
-  if (!outlook || request.tree / request.classes % kFullEvery == 0) return features;
+  if (share == 0 || request.tree / request.classes % kFullEvery == 0) return features;
   const std::vector<int> costly = costly_features(*request.backend.table());
   const Merits& known = merits(request, history);
   std::vector<double> stakes;
   for (const int feature : costly) stakes.push_back(known.stakes[feature]);
   // Features may cost what rows are seen to. Theirs is a bound, and stakes are measured.
   constexpr double kSeenOfBound = 0.4;
-  const double budget = kSeenOfBound * tolerated_share(request.options, *outlook, request.progress());
+  const double budget = kSeenOfBound * share;
   std::vector<bool> skipped(features.size());
   for (const int place : skip_by_stakes(stakes, budget, 1.0 / kFullEvery, key_of(request, history)))
     skipped[costly[place]] = true;

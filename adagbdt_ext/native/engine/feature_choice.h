@@ -13,8 +13,8 @@ class FeatureChoice {
   static bool may_skip(const Request& request);
   // As many as feature_fraction asks for.
   std::vector<int> draw(const Request& request, const History& history);
-  // All but some of those that the class's trees so far did not need.
-  std::vector<int> choose(const Request& request, const History& history);
+  // All but some of those that the class's trees so far did not need. `share` is from tolerated_share.
+  std::vector<int> choose(const Request& request, const History& history, double share);
 
  private:
   const Merits& merits(const Request& request, const History& history);

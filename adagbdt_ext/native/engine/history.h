@@ -2,6 +2,7 @@
 // tree is just forgetting its entry.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -54,6 +55,13 @@ class History {
       if (entry->record.class_index == class_index) return &entry->outlook;
     }
     return nullptr;
+  }
+  // Of the latest tree of each class, where there is one.
+  double mean_loss(int classes) const {
+    const int trees = std::min<int>(classes, entries_.size());
+    double sum = 0;
+    for (int i = 1; i <= trees; ++i) sum += entries_[entries_.size() - i].outlook.loss();
+    return sum / std::max(1, trees);
   }
 
  private:

@@ -56,8 +56,6 @@ struct Request {
   double bag_rows, total_rows;  // over all workers
   const AllReduce& all_reduce;
   int threads;
-
-  double progress() const { return (tree / classes + 1) * settings.learning_rate; }
 };
 
 }  // namespace adagbdt

@@ -37,23 +37,26 @@ double typical_value(const Outlook& outlook) {
   return outlook.gain > 0 && outlook.hessian > 0 ? std::sqrt(outlook.gain / outlook.hessian) : 0;
 }
 
-double tolerated_share(const Options& options, const Outlook& outlook, double progress) {
+double tolerated_share(const Options& options, const Outlook& outlook, double progress, int classes,
+                       double mean_loss) {
   // No noise is allowed while one tree explains half of all that could be explained.
   if (typical_value(outlook) == 0 || outlook.most_gain <= 2 * outlook.gain) return 0;
   // Noise wastes a share of each tree, as if there had been fewer rounds. That matters little on a flat
   // learning curve and much on a steep one, so the allowance shrinks with the slope of log loss against log
-  // rounds. (sum |g|)^2 / H is near the loss itself, for squared error and for log loss alike.
+  // rounds.
   // The loss then lags by at most gain_error times the flat slope, and in practice by about a third of that.
   constexpr double kFlatSlope = 0.02, kNoiseFreeSlope = 1;
-  const double loss = outlook.absolute_gradient * outlook.absolute_gradient / outlook.hessian;
+  // Classes pool half of their losses, so that an easy one is not held to its own tiny loss.
+  const double loss = classes > 1 && mean_loss > 0 ? (outlook.loss() + mean_loss) / 2 : outlook.loss();
   const double slope = progress * outlook.gain / loss;
   if (!(slope < kNoiseFreeSlope)) return 0;
-  return options.gain_error / std::max(1.0, slope / kFlatSlope);
+  // The classes' losses count a row's error twice: in its own class, and in the one that it is taken for.
+  const double counted = classes > 1 ? 2 : 1;
+  return options.gain_error / std::max(1.0, counted * slope / kFlatSlope);
 }
 
-double tolerated_variance(const Options& options, const Outlook& outlook, int leaves, double log_candidates,
-                          double progress) {
-  double share = tolerated_share(options, outlook, progress);
+double tolerated_variance(const Options& options, const Outlook& outlook, double share, int leaves,
+                          double log_candidates) {
   if (share == 0) return 0;
   // When one tree explains much of the loss, the loss will end far below where it stands, and the errors
   // that noise builds into the early trees are then most of what remains.
