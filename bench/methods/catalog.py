@@ -47,6 +47,7 @@ METHODS: dict[str, tuple[str, dict[str, Any]]] = {
         ADAGBDT,
         {"sample_size": "massart", "row_sampling": "uniform", "feature_sampling": "importance"},
     ),
+    "adagbdt-rows": (ADAGBDT, {"feature_sampling": "uniform"}),
     "adagbdt-full": (ADAGBDT, {"sample_size": 1.0}),
 }
 
