@@ -17,7 +17,8 @@ inline Floats weights_for(const Lottery& lottery, Floats g, Floats h) {
   const Floats a = g * lottery.per_gradient, b = h * lottery.per_hessian, square = a * a + b * b;
   const auto guess = Floats(0x5f375a86 - (Words(square) >> 1));
   const Floats root = guess * 1.5f - (square * guess) * (guess * guess * 0.5f);
-  return lesser(most, greater(one, root));  // NaN gives 1
+  // The last bits differ between instruction sets, and would break ties between splits differently.
+  return lesser(most, greater(one, Floats(Words(root) & ~0x3ffu)));  // NaN gives 1
 }
 
 ProbeSums probe(const float* size, const float* squared_gradient, int n, float rate) {
