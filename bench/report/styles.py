@@ -11,6 +11,7 @@ BUILT_IN = {
     "gbdt": ("#000000", "o", "-"),
     "adagbdt": ("#D55E00", "*", "-"),
     "adagbdt-full": ("#E69F00", "P", "--"),
+    "adagbdt-rows": ("#993300", "3", "-."),
     "adagbdt-massart": ("#CC79A7", "X", ":"),
     "quantized": ("#777777", "s", "--"),
     "quantized-16": ("#AAAAAA", "D", "-."),
