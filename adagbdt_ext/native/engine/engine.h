@@ -11,7 +11,10 @@ class Engine {
 
   void set_leverage(std::vector<double> by_feature) { features_.set_leverage(std::move(by_feature)); }
   // Must be called when the rows change: what was packed of a table is kept from tree to tree.
-  void forget_table() { builder_.emplace(); }
+  void forget_table() {
+    builder_.emplace();
+    features_.forget_table();
+  }
   History& history() { return history_; }
   const RowLeaves& row_leaves() const { return builder_->row_leaves(); }
 

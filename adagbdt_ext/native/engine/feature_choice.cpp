@@ -11,14 +11,17 @@ constexpr int kNarrow = 10;
 // One round in this many offers every feature, so that any set of them can meet. No chance is lower either.
 constexpr int kFullEvery = 8;
 
-// Skipping a feature saves a column only if it has a dense one to itself. The others are rare features, which
-// cost little and would take long to be found again.
+// Skipping a feature saves a column only if it has a dense one to itself. A rare one is
+// never skipped: it may show no gain of its own, and yet mark the rows that follow another feature.
 std::vector<int> costly_features(const BinTable& table) {
+  constexpr double kMostZeros = 0.9;
   std::vector<int> members(table.columns.size()), costly;
   for (const Feature& feature : table.features) ++members[feature.column];
   for (size_t feature = 0; feature < table.features.size(); ++feature) {
     const int column = table.features[feature].column;
-    if (column < table.dense_columns() && members[column] == 1) costly.push_back(static_cast<int>(feature));
+    if (column < table.dense_columns() && members[column] == 1 &&
+        share_of_zeros(table.columns[column], table.rows) <= kMostZeros)
+      costly.push_back(static_cast<int>(feature));
   }
   return costly;
 }
@@ -58,15 +61,19 @@ const Merits& FeatureChoice::merits(const Request& request, const History& histo
 std::vector<int> FeatureChoice::choose(const Request& request, const History& history, double share) {
   std::vector<int> features = draw(request, history);
   if (share == 0 || request.tree / request.classes % kFullEvery == 0) return features;
-  const std::vector<int> costly = costly_features(*request.backend.table());
+  if (!costly_) costly_ = costly_features(*request.backend.table());
+  const std::vector<int>& costly = *costly_;
   const Merits& known = merits(request, history);
   std::vector<double> stakes;
   for (const int feature : costly) stakes.push_back(known.stakes[feature]);
   // Features may cost what rows are seen to. Theirs is a bound, and stakes are measured.
   constexpr double kSeenOfBound = 0.4;
   const double budget = kSeenOfBound * share;
+  // Weak signal earns no stake, so trees go on trying as many features as a narrow table has.
+  const double least_chance =
+      std::max(1.0 / kFullEvery, double{kNarrow} / std::max<int>(kNarrow, costly.size()));
   std::vector<bool> skipped(features.size());
-  for (const int place : skip_by_stakes(stakes, budget, 1.0 / kFullEvery, key_of(request, history)))
+  for (const int place : skip_by_stakes(stakes, budget, least_chance, key_of(request, history)))
     skipped[costly[place]] = true;
   features.erase(std::remove_if(features.begin(), features.end(), [&](int f) { return skipped[f]; }),
                  features.end());

@@ -8,6 +8,7 @@ namespace adagbdt {
 class FeatureChoice {
  public:
   void set_leverage(std::vector<double> by_feature) { leverage_ = std::move(by_feature); }
+  void forget_table() { costly_.reset(); }
 
   // Whether the table and the settings let a tree do without features that feature_fraction would offer.
   static bool may_skip(const Request& request);
@@ -20,7 +21,8 @@ class FeatureChoice {
   const Merits& merits(const Request& request, const History& history);
 
   std::vector<double> leverage_;
-  std::vector<Merits> merits_;  // by class
+  std::optional<std::vector<int>> costly_;  // the features that may be skipped
+  std::vector<Merits> merits_;              // by class
   size_t entries_read_ = 0;
   uint64_t entries_forgotten_ = 0;
 };

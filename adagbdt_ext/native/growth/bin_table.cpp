@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/parallel.h"
+#include "support/random.h"
 
 namespace adagbdt {
 namespace {
@@ -60,6 +61,13 @@ OwnedRule::OwnedRule(const BinTable& table, const Split& split) {
   rule_.column = feature.column;
   rule_.table = bits_.data();
   rule_.pages = bits_.size() / kTablePageBytes;
+}
+
+double share_of_zeros(const Column& column, int rows) {
+  constexpr int kLooks = 256;
+  int zeros = 0;
+  for (int i = 0; i < kLooks; ++i) zeros += column.at(derive_key(0, i) % rows) == 0;
+  return static_cast<double>(zeros) / kLooks;
 }
 
 }  // namespace adagbdt

@@ -66,6 +66,9 @@ struct BinTable {
   int dense_columns() const { return static_cast<int>(columns.size() - entries.size()); }
 };
 
+// Of a few rows spread over the table, at no fixed period.
+double share_of_zeros(const Column& column, int rows);
+
 // A Rule with the table that it points to.
 class OwnedRule {
  public:

@@ -13,14 +13,6 @@ namespace {
 // sum over any subset leaves an int32, whatever the weights.
 constexpr int kMostRows = 1 << 29;
 
-// Of a few rows spread over the table, at no fixed period.
-double share_of_zeros(const Column& column, int rows) {
-  constexpr int kLooks = 256;
-  int zeros = 0;
-  for (int i = 0; i < kLooks; ++i) zeros += column.at(derive_key(0, i) % rows) == 0;
-  return static_cast<double>(zeros) / kLooks;
-}
-
 // An odd number of cache lines in each column, so that the columns do not compete for the same cache sets.
 size_t padded(int rows) { return static_cast<size_t>(ceil_div(rows, 64) | 1) * 64; }
 

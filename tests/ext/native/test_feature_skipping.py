@@ -67,14 +67,24 @@ def test_where_all_features_matter_all_are_taken(table):
     assert set(history(fit(x, y, DEFAULT | {"num_leaves": 31}, 50))["features"]) == {20}
 
 
-def test_a_weak_pair_and_a_rare_feature_are_found_after_they_were_skipped():
-    x, y = simulate(2 * ROWS, COLUMNS, noise=1)
-    x[:, 30] = x[:, 30] > 2.5
-    y = 2 * y + 0.05 * (x[:, 10] + x[:, 20]) + x[:, 10] * x[:, 20] + 2 * x[:, 30]
-    booster, excess = held_out(x, y, rounds=250)
-    assert not inclusion(booster, COLUMNS)[:, [10, 20]].all()
-    assert (booster.feature_importance()[[10, 20, 30]] > 10).all()
-    assert excess < 1.01
+def test_a_weak_pair_is_found_after_it_was_skipped():
+    excesses = []
+    for seed in range(3):
+        x, y = simulate(2 * ROWS, COLUMNS, seed, noise=1)
+        y = 2 * y + 0.05 * (x[:, 10] + x[:, 20]) + x[:, 10] * x[:, 20]
+        booster, excess = held_out(x, y, rounds=120)
+        assert not inclusion(booster, COLUMNS)[:, [10, 20]].all()
+        assert (booster.feature_importance()[[10, 20]] > 50).all()
+        excesses.append(excess)
+    assert np.mean(excesses) < 1.005
+
+
+def test_a_rare_feature_is_never_skipped(table):
+    x, y = table[0].copy(), table[1]
+    x[:, 30] = x[:, 30] > 2
+    offered = inclusion(fit(x, y, DEFAULT, 30), COLUMNS).all(axis=0)
+    assert offered[30]
+    assert not offered[31:].any()
 
 
 def test_each_class_keeps_its_own_features(table):
