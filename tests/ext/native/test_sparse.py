@@ -84,10 +84,11 @@ def test_every_row_gives_the_trees_of_gbdt(case):
 
 @pytest.mark.parametrize("case", SAMPLED_CASES)
 def test_a_sample_gives_the_trees_of_dense_columns(case):
-    ours = train(SAMPLED_CASES[case])
+    params = {"feature_sampling": "uniform"} | SAMPLED_CASES[case]  # only dense columns are ever skipped
+    ours = train(params)
     assert_sampled(ours)
     assert_scores_match(ours, X)
-    assert trees_text(ours) == trees_text(train(SAMPLED_CASES[case] | DENSE, np.asarray))
+    assert trees_text(ours) == trees_text(train(params | DENSE, np.asarray))
 
 
 def test_the_thread_count_changes_nothing():
