@@ -232,7 +232,12 @@ int64_t PackedSample::weight_of(const uint32_t* rows, int n) const {
   if (!weighed_) return n * static_cast<int64_t>(kWeightUnit);
   const uint32_t* weights = weights_.data();
   int64_t sum = 0;
-  for (int i = 0; i < n; ++i) sum += weights[rows[i]];
+#pragma GCC unroll 8
+  for (int i = 0; i < n; ++i) {
+    uint32_t weight = weights[rows[i]];
+    asm("" : "+r"(weight));  // plain loads beat a vector assembled lane by lane
+    sum += weight;
+  }
   return sum;
 }
 

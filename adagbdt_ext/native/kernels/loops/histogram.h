@@ -15,7 +15,8 @@ void accumulate_panel(const PanelData& panel, const Pair* pairs, const uint32_t*
     if (panel.columns < kColumns)
       return accumulate_panel<Bin, kColumns - 1>(panel, pairs, rows, n, histogram);
   }
-  constexpr int kAhead = 24 + 768 / (kColumns + 2);  // rows between asking for memory and using it
+  // Rows between asking for memory and using it. The cores with narrower vectors hold fewer such requests.
+  constexpr int kAhead = kVectorBytes == 64 ? 24 + 768 / (kColumns + 2) : 12 + 192 / (kColumns + 2);
   constexpr size_t kWords = (kColumns * sizeof(Bin) + 7) / 8;
   constexpr int kPerLoad = sizeof(uint32_t) / sizeof(Bin);
   const size_t stride = sizeof(Bin) == 1 ? kNarrowStride : panel.stride;

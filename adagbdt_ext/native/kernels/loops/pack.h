@@ -64,7 +64,7 @@ class BlockChoice {
     places_[0] = 0;
     for (size_t i = 0; i < words_ * kPerWord; ++i) {
       const uint64_t mask = bits_from(kept, i * ByteChoice::kRows) & ~uint64_t{0} >> (64 - ByteChoice::kRows);
-      choices_[i] = ByteChoice(mask);
+      choices_[i].choose(mask);
       places_[i + 1] = places_[i] + __builtin_popcountll(mask);
     }
     safe_ = words_;

@@ -173,7 +173,15 @@ void sum_leaves(const void* numbers, bool wide, const float* g, const float* h, 
 
 void add_scores(const void* numbers, bool wide, const double* values, int n, double* __restrict score) {
   with_width(numbers, wide, [&](auto* leaves) {
-    for (int i = 0; i < n; ++i) score[i] += values[leaves[i]];
+    using Two = Vector<double, 16>;
+    int i = 0;
+#pragma GCC unroll 4
+    for (; i + 2 <= n; i += 2) {
+      size_t first = leaves[i], second = leaves[i + 1];
+      asm("" : "+r"(first), "+r"(second));  // or the leaves are loaded as a vector, and taken apart again
+      store(score + i, load<Two>(score + i) + Two{values[first], values[second]});
+    }
+    if (i < n) score[i] += values[leaves[i]];
   });
 }
 

@@ -243,13 +243,12 @@ inline int store_chosen(void* out, Words lanes, unsigned mask) {
 #endif
 }
 
-// The same for kRows bytes. It is made once for a mask, and used on many columns.
+// The same for kRows bytes. It is set once for a mask, and used on many columns.
 class ByteChoice {
  public:
-  ByteChoice() = default;
 #if defined(__AVX512VBMI2__)
   static constexpr int kRows = 64;
-  explicit ByteChoice(uint64_t mask) : mask_(mask) {}
+  void choose(uint64_t mask) { mask_ = mask; }
   void copy(const uint8_t* from, uint8_t* to) const {
     store(to, _mm512_maskz_compress_epi8(mask_, load<__m512i>(from)));
   }
@@ -258,8 +257,8 @@ class ByteChoice {
   uint64_t mask_;
 #else
   static constexpr int kRows = 16;
-  explicit ByteChoice(uint64_t mask) : order_{} {
-    store(order_, kSetBits.of[mask & 255]);
+  void choose(uint64_t mask) {
+    store(order_, kSetBits.of[mask & 255]), store(order_ + 8, uint64_t{0});
     store(order_ + __builtin_popcount(mask & 255), kSetBits.of[mask >> 8 & 255] + 0x0808080808080808);
   }
   void copy(const uint8_t* from, uint8_t* to) const {
