@@ -120,6 +120,11 @@ class Entry:
         by_job = {seed: job.loss for seed, job in self.jobs.items()}
         return by_job or {seed: run.losses[self.nominal(run) - 1] for seed, run in self.runs.items()}
 
+    def lowest_loss(self, seed: int) -> float:
+        """In the job or at any round."""
+        curve = self.runs[seed].losses if seed in self.runs else []
+        return min([*curve, self.losses().get(seed, math.inf)])
+
     @property
     def loss(self) -> float:
         return fmean(self.losses().values()) if self.scored else math.nan

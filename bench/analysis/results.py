@@ -11,6 +11,7 @@ from bench.records.folder import Folder
 from bench.records.schema import Inputs, Manifest, Record
 
 LOSS_MARGIN = 1.01  # a job whose loss is higher than this against gbdt's has not done the same work
+DIVERGED = 2  # times the lowest loss seen
 
 
 @dataclass
@@ -44,6 +45,18 @@ class Comparison:
     @property
     def has_target(self) -> bool:
         return self.inputs.measure == "target" or bool(self.baseline.runs)
+
+    @cached_property
+    def baseline_diverged(self) -> bool:
+        """On any seed. A job has no curve, so other methods with the same trees show what was possible."""
+        baseline = self.baseline
+        if any(record.outcome.status == "diverged" for record in baseline.finished):
+            return True
+        alike = [e for e in self.measured if baseline.scored and e.inputs.tree == baseline.inputs.tree]
+        return any(
+            loss > DIVERGED * min(entry.lowest_loss(seed) for entry in alike)
+            for seed, loss in baseline.losses().items()
+        )
 
     @cached_property
     def ranking(self) -> list[Entry]:
@@ -109,7 +122,8 @@ class Results:
     missing: int  # planned trials with no record
 
     def suite(self, name: str) -> list[Comparison]:
-        return [comparison for comparison in self.comparisons if comparison.suite == name]
+        """The data sets that count in its means."""
+        return [each for each in self.comparisons if each.suite == name and not each.baseline_diverged]
 
     @property
     def records(self) -> list[Record]:

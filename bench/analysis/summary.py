@@ -88,6 +88,7 @@ def _row(comparison: Comparison, entry: Entry) -> dict[str, Any]:
         "threads": comparison.inputs.threads,
         "threads_used": entry.usage(lambda run: run.threads_used),
         "suite": comparison.suite,
+        "gbdt_diverged": comparison.baseline_diverged,
         "train_rows": data.train_rows,
         "simulated": data.simulated,
         "reason": entry.reason,

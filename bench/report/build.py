@@ -69,7 +69,8 @@ def write_report(folder: Folder) -> Report:
 
 
 def _compose(results: Results, summary: pd.DataFrame) -> Report:
-    suites = {str(name): across_datasets(rows) for name, rows in summary.groupby("suite", sort=False)}
+    counted = summary[~summary["gbdt_diverged"]]
+    suites = {str(name): across_datasets(rows) for name, rows in counted.groupby("suite", sort=False)}
     return Report(
         title=prose.title(results),
         description=results.manifest.description,

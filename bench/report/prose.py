@@ -33,6 +33,11 @@ def warnings(results: Results) -> list[str]:
     ]
     if results.missing:
         found.append(f"{results.missing} of {len(results.manifest.slots)} trials have not run yet.")
+    if diverged := [each.dataset for each in results.comparisons if each.baseline_diverged]:
+        found.append(
+            f"On {names(diverged)}, gbdt ended at more than twice the lowest loss seen, as it does when it "
+            "diverges. Ratios to it say little there, and count in no mean across data sets."
+        )
     if busy := sum(record.outcome.busy for record in records):
         found.append(
             f"The machine was busy with other work during {busy} of {len(records)} trials, so their times "

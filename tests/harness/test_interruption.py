@@ -58,7 +58,7 @@ def test_a_stopped_run_leaves_no_process_and_resumes(project, stop):
             (project.root / "hold").unlink()
     assert "1 of 2 trials have not run" in project.bench("report", project.out).output
     before = project.stamps()
-    # As the first run was started: OpenMP's variables count as part of a build, and Dask's tests set one here.
+    # Started as the first run was: OpenMP's variables are part of a build, and Dask's tests set one here.
     subprocess.run(project.command(), check=True, capture_output=True)
     assert (len(before), len(project.stamps())) == (1, 2)
     assert before.items() <= project.stamps().items()

@@ -140,6 +140,26 @@ def test_each_suite_has_its_own_mean(no_plots):
     assert [table.rows[1][3] for table in report.overall] == ["4.00x", "2.00x"]
 
 
+def test_a_set_on_which_gbdt_diverged_counts_in_no_mean(no_plots):
+    jobs = {
+        (name, "gbdt"): [(8, 0.5), (8, last)] for name, last in zip("abc", (0.5, 0.99, 1.01), strict=True)
+    }
+    jobs |= {
+        (name, "adagbdt"): [(seconds, 0.5)] * 2 for name, seconds in zip("abc", (4, 1, 0.1), strict=True)
+    }
+    report = write_report(job_folder(jobs))
+    assert list(report.summary["gbdt_diverged"][::2]) == [False, False, True]
+    assert "the 2 data sets, adagbdt finished the whole job soonest: 4.00x" in report.conclusions[0]
+    assert any(warning.startswith("On c, gbdt ended at more than twice") for warning in report.warnings)
+
+
+@pytest.mark.parametrize(("last", "diverged"), [(0.6, False), (5, True)])
+def test_gbdts_own_curve_shows_that_it_diverged(last, diverged, no_plots):
+    report = write_report(folder_of({(name, "gbdt"): [2] for name in "ab"}, losses=[0.6, 0.5, 0.55, last]))
+    assert list(report.summary["gbdt_diverged"]) == [diverged] * 2
+    assert len(report.overall) == (not diverged)
+
+
 def test_a_seed_that_timed_out_counts_against_the_method():
     times = {"gbdt": [8, 8, 8], "once": [1, 2, TIMEOUT], "twice": [1, TIMEOUT, TIMEOUT], "all": [TIMEOUT] * 3}
     results = read_results(folder_of({("d", method): seconds for method, seconds in times.items()}))
