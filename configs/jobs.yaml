@@ -52,7 +52,7 @@ datasets:
     rows: 1200000
     split: {test: 300000, stratify: false}
     params: {num_leaves: 127}
-  - name: text  # XGBoost takes about four minutes here
+  - name: text  # XGBoost takes several minutes here
     <<: *sparse
     card: news20
     params: {objective: multiclassova, n_estimators: 30}
