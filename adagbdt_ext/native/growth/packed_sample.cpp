@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "support/random.h"
+#include "support/scalar.h"
 
 namespace adagbdt {
 namespace {
@@ -233,11 +234,7 @@ int64_t PackedSample::weight_of(const uint32_t* rows, int n) const {
   const uint32_t* weights = weights_.data();
   int64_t sum = 0;
 #pragma GCC unroll 8
-  for (int i = 0; i < n; ++i) {
-    uint32_t weight = weights[rows[i]];
-    asm("" : "+r"(weight));  // plain loads beat a vector assembled lane by lane
-    sum += weight;
-  }
+  for (int i = 0; i < n; ++i) sum += scalar<uint32_t>(weights[rows[i]]);
   return sum;
 }
 

@@ -41,11 +41,7 @@ int test_far_rows(const Rule& rule, const Bin* column, size_t stride, const uint
                   uint64_t* rights) {
   Bin values[kBlockRows];
 #pragma GCC unroll 8
-  for (int i = 0; i < n; ++i) {
-    Bin value = column[rows[i] * stride];
-    asm("" : "+r"(value));  // plain loads beat a vector assembled lane by lane
-    values[i] = value;
-  }
+  for (int i = 0; i < n; ++i) values[i] = scalar(column[rows[i] * stride]);
   return test_values(rule, values, n, rights);
 }
 

@@ -128,11 +128,7 @@ void rank_exits(const BorderStep* steps, int count, const RowMask* masks, RowMas
 template <typename T>
 [[gnu::always_inline]] inline void look_up(const T* table, const uint32_t* at, int n, uint32_t* found) {
 #pragma GCC unroll 8
-  for (int i = 0; i < n; ++i) {
-    uint32_t value = table[at[i]];
-    asm("" : "+r"(value));  // or vectors are built a lane at a time
-    found[i] = value;
-  }
+  for (int i = 0; i < n; ++i) found[i] = scalar<uint32_t>(table[at[i]]);
 }
 
 // Keeps the rows whose node is not a leaf, and returns their count.

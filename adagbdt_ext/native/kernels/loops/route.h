@@ -177,8 +177,7 @@ void add_scores(const void* numbers, bool wide, const double* values, int n, dou
     int i = 0;
 #pragma GCC unroll 4
     for (; i + 2 <= n; i += 2) {
-      size_t first = leaves[i], second = leaves[i + 1];
-      asm("" : "+r"(first), "+r"(second));  // or the leaves are loaded as a vector, and taken apart again
+      const size_t first = scalar<size_t>(leaves[i]), second = scalar<size_t>(leaves[i + 1]);
       store(score + i, load<Two>(score + i) + Two{values[first], values[second]});
     }
     if (i < n) score[i] += values[leaves[i]];

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "kernels/dispatch.h"
+#include "support/scalar.h"
 
 #if defined(__SSE2__)
 #include <immintrin.h>
