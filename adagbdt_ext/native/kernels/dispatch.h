@@ -28,8 +28,10 @@ Table compiled_table();
 template <typename Table>
 Table table_for([[maybe_unused]] KernelSet set) {
 #if defined(__x86_64__)
+#if !defined(WITHOUT_AVX512)
   if (set == KernelSet::avx512) return compiled_table<Table, KernelSet::avx512>();
   if (set == KernelSet::avx512bw) return compiled_table<Table, KernelSet::avx512bw>();
+#endif
   if (set == KernelSet::avx2) return compiled_table<Table, KernelSet::avx2>();
 #endif
   return compiled_table<Table, KernelSet::portable>();
