@@ -1,4 +1,4 @@
-"""Training time on a CPU without AVX-512, and on one whose cores other processes keep busy.
+"""Training time with narrower kernels than the CPU runs, and while other processes keep its cores busy.
 
 The data sets and trees are those of configs/speed.yaml. Both sides of a ratio take turns, so that a machine
 whose speed drifts favours neither.
@@ -59,16 +59,16 @@ def spin() -> None:
         pass
 
 
-def main(turns: int = 5, busy_rounds: int = 3) -> None:
+def main(kernels: str = "portable", turns: int = 3, busy_rounds: int = 3) -> None:
     """Print two Markdown tables: medians over the turns, then single runs."""
     use_kernels("")
     cases = range(len(load_experiment(CONFIG).cases))
-    print("| data set | widest kernels, s | AVX2, s | ratio |\n|---|--:|--:|--:|")
-    with ProcessPoolExecutor(1, SPAWN, use_kernels, ("avx2",)) as narrow:
+    print(f"| data set | widest kernels, s | {kernels}, s | ratio |\n|---|--:|--:|--:|")
+    with ProcessPoolExecutor(1, SPAWN, use_kernels, (kernels,)) as other:
         for index in cases:
-            pairs = [(seconds(index), narrow.submit(seconds, index).result()) for _ in range(turns)]
-            wide, avx2 = map(statistics.median, zip(*pairs, strict=True))
-            print(f"| {job(index)[0]} | {wide:.2f} | {avx2:.2f} | {avx2 / wide:.2f} |", flush=True)
+            pairs = [(seconds(index), other.submit(seconds, index).result()) for _ in range(turns)]
+            wide, narrow = map(statistics.median, zip(*pairs, strict=True))
+            print(f"| {job(index)[0]} | {wide:.2f} | {narrow:.2f} | {narrow / wide:.2f} |", flush=True)
 
     print(f"\n| {busy_rounds} rounds, all cores busy | gbdt, s | adagbdt, s |\n|---|--:|--:|")
     for _ in os.sched_getaffinity(0):
