@@ -1,6 +1,6 @@
 """Hooks for the calls that read a table: binning and prediction. See docs/tables.md."""
 
-from lightgbm import Booster, Dataset, LGBMModel, engine
+from lightgbm import Booster, Dataset, LGBMModel, basic, engine
 
 from adagbdt_ext import releases
 from adagbdt_ext.tables import binning, folds, prediction
@@ -18,5 +18,7 @@ def install() -> None:
     wrap(Dataset, "subset", folds.subset)
     wrap(engine, "_make_n_folds", folds.make_folds)
     wrap(Booster, "predict", prediction.predict)
+    wrap(Booster, "refit", prediction.refit)
+    wrap(basic._InnerPredictor, "predict", prediction.leaves_for_refit)
     wrap(Dataset, "_set_init_score_by_predictor", prediction.score_initial_model)
     wrap(LGBMModel, "_process_params", prediction.estimator_params)

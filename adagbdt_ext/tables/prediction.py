@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from adagbdt_ext.tables.binning import is_ours
 from adagbdt_ext.tables.layout import Table, describe
 
 # In the order of the enum in native/seam/prediction_api.cpp.
-WAYS = ("declined", "walked", "routed")
+WAYS = ("declined", "walked", "routed", "explained")
 _FEWEST_SPARSE_ROWS = 256  # fewer would not be routed, and LightGBM walks sparse rows well
 _READ_BY_PREDICT = (
     "num_threads",
@@ -25,6 +26,7 @@ _READ_BY_PREDICT = (
     "pred_early_stop_freq",
     "pred_early_stop_margin",
 )
+_refitted: ContextVar[Booster | None] = ContextVar("refitted", default=None)
 
 
 def predict(
@@ -41,8 +43,8 @@ def predict(
     **params: Any,
 ) -> Any:
     if (
-        not pred_contrib
-        and not (sparse.issparse(data) and data.shape[0] < _FEWEST_SPARSE_ROWS)
+        not (pred_contrib and pred_leaf)
+        and not (sparse.issparse(data) and (pred_contrib or data.shape[0] < _FEWEST_SPARSE_ROWS))
         and _is_ours(self, params)
         and not (validate_features and _names_differ(self, data))
         and (table := describe(data, self.pandas_categorical))
@@ -52,6 +54,7 @@ def predict(
             iterations = self.best_iteration if start_iteration <= 0 else -1
         output = basic._C_API_PREDICT_RAW_SCORE if raw_score else basic._C_API_PREDICT_NORMAL
         output = basic._C_API_PREDICT_LEAF_INDEX if pred_leaf else output
+        output = basic._C_API_PREDICT_CONTRIB if pred_contrib else output
         spelled = basic._param_dict_to_str(params) if params else ""
         way, result = run(self._handle, table, spelled, start_iteration, iterations, output)
         if way != "declined":
@@ -64,13 +67,30 @@ def score_initial_model(
     stock: Callable[..., Dataset], self: Dataset, predictor: Any, data: Any, used_indices: Any
 ) -> Dataset:
     """Training from an `init_model` starts by predicting the whole training set."""
-    whole = predictor is not None and used_indices is None
-    if whole and is_ours(self) and (table := describe(data, predictor.pandas_categorical)):
-        raw = basic._C_API_PREDICT_RAW_SCORE
-        way, scores = run(predictor._handle, table, predictor.pred_parameter, 0, -1, raw)
-        if way != "declined":
-            return self.set_init_score(scores.ravel(order="F"))
+    whole = predictor is not None and used_indices is None and is_ours(self)
+    if whole and (scores := _by_all_trees(predictor, data, basic._C_API_PREDICT_RAW_SCORE)) is not None:
+        return self.set_init_score(scores.ravel(order="F"))
     return stock(self, predictor=predictor, data=data, used_indices=used_indices)
+
+
+def refit(stock: Callable[..., Booster], self: Booster, *args: Any, **kwargs: Any) -> Booster:
+    token = _refitted.set(self if _is_ours(self, {}) else None)
+    try:
+        return stock(self, *args, **kwargs)
+    finally:
+        _refitted.reset(token)
+
+
+def leaves_for_refit(stock: Callable[..., Any], self: Any, *args: Any, **kwargs: Any) -> Any:
+    """`refit` asks its own predictor, not `Booster.predict`, for the leaves of all rows."""
+    if (
+        (booster := _refitted.get()) is not None
+        and kwargs.get("pred_leaf")
+        and not (kwargs["validate_features"] and _names_differ(booster, kwargs["data"]))
+        and (leaves := _by_all_trees(self, kwargs["data"], basic._C_API_PREDICT_LEAF_INDEX)) is not None
+    ):
+        return leaves
+    return stock(self, *args, **kwargs)
 
 
 def estimator_params(stock: Callable[..., dict[str, Any]], self: LGBMModel, stage: str) -> dict[str, Any]:
@@ -79,6 +99,13 @@ def estimator_params(stock: Callable[..., dict[str, Any]], self: LGBMModel, stag
         return stock(self, stage)
     spellings = basic._ConfigAliases.get(*_READ_BY_PREDICT)
     return {name: value for name, value in (vars(self) | self._other_params).items() if name in spellings}
+
+
+def _by_all_trees(predictor: Any, data: Any, output: int) -> NDArray[Any] | None:
+    if (table := describe(data, predictor.pandas_categorical)) is None:
+        return None
+    way, result = run(predictor._handle, table, predictor.pred_parameter, 0, -1, output)
+    return None if way == "declined" else result
 
 
 def _is_ours(booster: Booster, params: dict[str, Any]) -> bool:

@@ -4,6 +4,7 @@ import os
 import pytest
 
 import adagbdt_ext
+from adagbdt_ext.tables import prediction
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -12,3 +13,17 @@ def _registered():
         library = ctypes.CDLL(path)
         adagbdt_ext._native.library = lambda: library
     adagbdt_ext.register()
+
+
+@pytest.fixture
+def ways(monkeypatch):
+    """The way that each call of the native code took."""
+    taken, run = [], prediction.run
+
+    def spy(*arguments):
+        way, result = run(*arguments)
+        taken.append(way)
+        return way, result
+
+    monkeypatch.setattr(prediction, "run", spy)
+    return taken

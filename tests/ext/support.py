@@ -13,6 +13,15 @@ from adagbdt_ext import history
 # The default rule takes every row of a table this small, so the tests name a size.
 SAMPLED = {"boosting": "adagbdt", "sample_size": 0.3, "verbose": -1, "num_threads": 2, "seed": 1}
 STOCK = {"boosting": "gbdt", "sample_size": None}
+# Grown by LightGBM on every row, so that trees split on noise too.
+GREEDY = {
+    "boosting": "gbdt",
+    "sample_size": None,
+    "num_threads": 1,
+    "min_data_in_leaf": 1,
+    "min_data_per_group": 1,
+    "cat_smooth": 0,
+}
 # The options that send a sample to each grower.
 GROWERS = {"fast": {}, "lightgbm": {"histogram_pool_size": 1e-6}}
 # Before 4.7, LightGBM has no `eval_X`, no metric r2, and reads only pyarrow's tables through Arrow.

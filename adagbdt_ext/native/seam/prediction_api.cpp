@@ -1,16 +1,18 @@
 // The C function behind adagbdt_ext/tables/prediction.py.
+#include "kernels/shapley.h"
 #include "seam/api.h"
 #include "seam/layout/model.h"
 #include "seam/table_source.h"
 #include "tables/forest.h"
 #include "tables/plain_rows.h"
+#include "tables/shapley.h"
 
 using namespace adagbdt;
 
 namespace {
 
-enum Output { kConverted, kRaw, kLeaves };  // as LightGBM's C API numbers them
-enum Way { kDeclined, kWalked, kRouted };
+enum Output { kConverted, kRaw, kLeaves, kContributions };  // as LightGBM's C API numbers them
+enum Way { kDeclined, kWalked, kRouted, kExplained };
 
 // Each row goes down each tree by itself.
 void walk(const Model& model, const PlainRows& table, Output output, int threads, void* out) {
@@ -51,6 +53,21 @@ bool route(const Model& model, const AnyTable& table, bool flush, Output output,
   return true;
 }
 
+bool explain(const Model& model, const PlainRows& table, int threads, size_t width, double* out) {
+  static_assert(PlainRows::kMostRows <= kShapleyRows);
+  const Explainer explainer(model.trees(), model.columns(), model.classes());
+  if (!explainer.usable()) return false;
+  table.for_each_block(threads, [&](Block block, const double* rows) {
+    explainer.explain(rows, block.size, out + block.begin * width);
+  });
+  return true;
+}
+
+int64_t width_of(const Model& model, Output output) {
+  if (output == kLeaves) return model.trees().size();
+  return model.classes() * (output == kContributions ? model.columns() + int64_t{1} : 1);
+}
+
 }  // namespace
 
 // `out` is (rows, width): doubles, or int32 for leaves. It is untouched if the way is kDeclined.
@@ -59,15 +76,15 @@ API adagbdt_predict(void* booster, const TableSource* source, const char* parame
   return guarded([&] {
     *way = kDeclined;
     const Model model(booster, start_iteration, iterations);
-    const int needed = output == kLeaves ? static_cast<int>(model.trees().size()) : model.classes();
-    if (!model.plain() || model.columns() != source->columns || width != needed) return;
+    if (!model.plain() || model.columns() != source->columns || width != width_of(model, output)) return;
     lgb::Config config;
     config.Set(lgb::Config::Str2Map(parameters));
     if (config.pred_early_stop) return;
     OMP_SET_NUM_THREADS(config.num_threads);
     const int threads = OMP_NUM_THREADS();
     if (const SparseTable* sparse = source->sparse) {
-      if (sparse->well_formed(threads) && route(model, *sparse, sparse->from_csc, output, threads, out))
+      if (output != kContributions && sparse->well_formed(threads) &&
+          route(model, *sparse, sparse->from_csc, output, threads, out))
         *way = kRouted;
       return;
     }
@@ -76,7 +93,12 @@ API adagbdt_predict(void* booster, const TableSource* source, const char* parame
     const bool turned = few && source->is_array();
     const std::optional<Table> table = turned ? open_turned(*source) : open_table(*source);
     if (!table) return;
+    const PlainRows plain{*table, turned, flush};
+    if (output == kContributions) {
+      if (explain(model, plain, threads, width, static_cast<double*>(out))) *way = kExplained;
+      return;
+    }
     *way = !few && route(model, *table, flush, output, threads, out) ? kRouted : kWalked;
-    if (*way == kWalked) walk(model, {*table, turned, flush}, output, threads, out);
+    if (*way == kWalked) walk(model, plain, output, threads, out);
   });
 }

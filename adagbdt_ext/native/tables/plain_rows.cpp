@@ -24,7 +24,6 @@ void copy(const PlainRows& source, int column, int first, int n, double* out, si
 }  // namespace
 
 void PlainRows::for_each_block(int threads, const std::function<void(Block, const double*)>& body) const {
-  constexpr int kMostRows = 64;
   const int rows = turned ? table.columns() : table.rows();
   const size_t width = turned ? table.rows() : table.columns();
   const auto read = [&](Block block, int) {

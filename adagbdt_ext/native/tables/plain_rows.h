@@ -9,11 +9,13 @@
 namespace adagbdt {
 
 struct PlainRows {
+  static constexpr int kMostRows = 64;
+
   const Table& table;
   bool turned;  // the table's columns are the rows
   bool flush;   // values within kNearZero count as 0
 
-  // Calls body(block, values) with a few rows at a time.
+  // Calls body(block, values) with up to kMostRows at a time.
   void for_each_block(int threads, const std::function<void(Block, const double*)>& body) const;
 };
 

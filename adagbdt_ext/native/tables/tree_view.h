@@ -36,7 +36,7 @@ struct TreeView {
   const int* set_starts;
   const uint32_t* sets;  // a bit for each category that goes left
   const double* leaf_value;
-  const int* rows;  // that reached the split in training
+  const int *rows, *leaf_rows;  // that reached a split, or a leaf, in training
 
   bool categorical(int split) const { return decision[split] & 1; }
   bool default_left(int split) const { return decision[split] & 2; }

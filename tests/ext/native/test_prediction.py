@@ -14,36 +14,12 @@ import pytest
 from scipy import sparse
 
 from adagbdt_ext import AdaGBDTClassifier
-from adagbdt_ext.tables import prediction
 
 from ..awkward_tables import EXTREMES, FORMS, columns
-from ..support import OLDER_LIGHTGBM, SAMPLED, fit, labels_for, simulate, tree_fields
+from ..support import GREEDY, OLDER_LIGHTGBM, SAMPLED, fit, labels_for, simulate, tree_fields
 
 SEEDS = int(os.environ.get("ADAGBDT_TEST_SEEDS", 5))
 OUTPUTS = [{}, {"raw_score": True}, {"pred_leaf": True}]
-# Grown by LightGBM on every row, so that trees split on noise too.
-GREEDY = {
-    "boosting": "gbdt",
-    "sample_size": None,
-    "num_threads": 1,
-    "min_data_in_leaf": 1,
-    "min_data_per_group": 1,
-    "cat_smooth": 0,
-}
-
-
-@pytest.fixture
-def ways(monkeypatch):
-    """The way that each call of the native code took."""
-    taken, run = [], prediction.run
-
-    def spy(*arguments):
-        way, result = run(*arguments)
-        taken.append(way)
-        return way, result
-
-    monkeypatch.setattr(prediction, "run", spy)
-    return taken
 
 
 def assert_as_lightgbm(booster, table, **options):
@@ -263,6 +239,19 @@ def test_initial_scores_from_a_model(objective, ways):
     assert ways == ["routed"]
 
 
+@pytest.mark.parametrize("objective", ["binary", "multiclass"])
+def test_refit_finds_its_leaves_on_the_fast_path(objective, ways):
+    x, y = simulate(1500)
+    frame, (labels, params) = pd.DataFrame(x).add_prefix("x"), labels_for(objective, y)
+    ours = fit(frame, labels, params, 3)
+    stock = lgb.Booster(model_str=ours.model_to_string())
+    refitted = [model.refit(frame, labels[::-1], decay_rate=0) for model in (ours, stock)]
+    assert ways == ["routed"]
+    np.testing.assert_allclose(*(model.predict(frame) for model in refitted), atol=1e-5)
+    with pytest.raises(lgb.basic.LightGBMError, match="Expected 'x0'"):
+        ours.refit(frame.add_prefix("other"), labels, validate_features=True)
+
+
 def test_an_estimator_passes_on_its_settings_for_prediction(ways):
     x, y = simulate(1500)
     stopping = {"pred_early_stop": True, "pred_early_stop_freq": 1, "pred_early_stop_margin": 0.5}
@@ -277,7 +266,6 @@ def test_an_estimator_passes_on_its_settings_for_prediction(ways):
 def test_the_rest_is_left_to_lightgbm(ways):
     x, y = simulate(1500)
     booster = fit(x, y > 0, {"objective": "binary"})
-    assert_as_lightgbm(booster, x[:20], pred_contrib=True)
     assert_as_lightgbm(booster, x, pred_early_stop=True, pred_early_stop_freq=1, pred_early_stop_margin=0.5)
     assert_as_lightgbm(booster, x[:, :4], predict_disable_shape_check=True)
     assert_as_lightgbm(booster, sparse.csr_matrix(x[:9]))

@@ -26,7 +26,7 @@ Model::Model(void* booster_handle, int start_iteration, int iterations)
     trees_.push_back({tree.num_leaves_, tree.left_child_.data(), tree.right_child_.data(),
                       tree.split_feature_.data(), tree.threshold_.data(), tree.decision_type_.data(),
                       tree.cat_boundaries_.data(), tree.cat_threshold_.data(), tree.leaf_value_.data(),
-                      tree.internal_count_.data()});
+                      tree.internal_count_.data(), tree.leaf_count_.data()});
   }
 }
 
