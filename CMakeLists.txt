@@ -31,6 +31,7 @@ endif()
 if(sanitizers)
   add_compile_options(${sanitizers} -Og -g1)
   add_link_options(${sanitizers})
+  set(kernel_options -O1) # their small functions must be inlined
   # These builds run where they are made, and spend no time on loops that cannot run there.
   include(CheckCXXSourceRuns)
   check_cxx_source_runs([[int main() { return __builtin_cpu_supports("avx512bw") != 0; }]] LACKS_AVX512)
@@ -76,7 +77,7 @@ file(GLOB loop_sources CONFIGURE_DEPENDS "${native}/kernels/loops/*.cpp")
 function(add_kernel_set name)
   add_library(${name} OBJECT ${loop_sources})
   target_compile_definitions(${name} PRIVATE KERNEL_SET=KernelSet::${name})
-  target_compile_options(${name} PRIVATE ${ARGN} $<$<BOOL:${sanitizers}>:-O1>)
+  target_compile_options(${name} PRIVATE ${ARGN} ${kernel_options})
   target_link_libraries(core PRIVATE ${name})
 endfunction()
 
