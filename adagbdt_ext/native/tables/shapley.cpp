@@ -115,19 +115,20 @@ class Walk {
   // At the point t, a condition with the share z is a factor z(1 - t) of the product, plus t if the row meets
   // it. A split replaces its column's factor and its credit, which is the factor's slope over the factor.
   void set_terms(int node, double share_before, SplitTerms* terms) const {
-    for (const bool left : {true, false}) {
-      const int child = left ? tree_->left[node] : tree_->right[node];
-      const double part = share_of(child, node), share = share_before * part;
-      const double value = child < 0 ? tree_->leaf_value[~child] : 1;
-      SplitTerms* at = terms;
-      for (const auto& [t, weight] : *rule_) {
-        const double undo = 1 / (share_before * (1 - t) + t), missed = share * (1 - t);
-        const double credit_before = (1 - share_before) * undo;
-        (left ? at->left : at->right) = {value * (missed + t) * undo, value * missed * undo, value * part,
-                                         weight * ((1 - share) / (missed + t) - credit_before),
-                                         weight * (-1 / (1 - t) - credit_before)};
-        ++at;
-      }
+    const int left = tree_->left[node], right = tree_->right[node];
+    const double left_part = share_of(left, node), right_part = share_of(right, node);
+    for (const Explainer::Point& point : *rule_) {
+      const double t = point.place, undo = 1 / (share_before * (1 - t) + t);
+      const double credit_before = (1 - share_before) * undo;
+      const double leaves_credit = point.weight * (-1 / (1 - t) - credit_before);
+      const auto side = [&](int child, double part) {
+        const double value = child < 0 ? tree_->leaf_value[~child] : 1;
+        const double share = share_before * part, missed = share * (1 - t);
+        const double joins_credit = point.weight * ((1 - share) / (missed + t) - credit_before);
+        return SideTerms{value * (missed + t) * undo, value * missed * undo, value * part, joins_credit,
+                         leaves_credit};
+      };
+      *terms++ = {side(left, left_part), side(right, right_part)};
     }
   }
 
