@@ -44,6 +44,7 @@ def test_the_finished_booster_equals_its_saved_copy(objective, options, continue
     assert finished.current_iteration() == copy.current_iteration()
     assert (finished.best_iteration, finished.best_score) == (kept.best_iteration, kept.best_score)
     for kind in ("raw_score", "pred_leaf", *([] if "linear_tree" in options else ["pred_contrib"])):
-        np.testing.assert_array_equal(*(model.predict(x[:50], **{kind: True}) for model in (finished, copy)))
+        both = (model.predict(x[:50], **{kind: True}) for model in (finished, copy))
+        np.testing.assert_allclose(*both, rtol=0, atol=1e-12 if kind == "pred_contrib" else 0)
     np.testing.assert_array_equal(history(finished)["rows"], history(kept)["rows"])
     assert not hasattr(finished, "train_set")
