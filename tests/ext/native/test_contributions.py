@@ -17,7 +17,7 @@ def assert_as_lightgbm(booster, table, **options):
     expected = lgb.Booster(model_str=booster.model_to_string()).predict(table, pred_contrib=True, **options)
     found = booster.predict(table, pred_contrib=True, boosting="adagbdt", num_threads=2, **options)
     assert (type(found), np.shape(found)) == (type(expected), np.shape(expected))
-    if sparse.issparse(table):
+    if sparse.issparse(found):
         found, expected = found.toarray(), expected.toarray()
     np.testing.assert_allclose(found, expected, rtol=1e-10, atol=1e-12)
 

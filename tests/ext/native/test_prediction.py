@@ -240,11 +240,12 @@ def test_initial_scores_from_a_model(objective, ways):
 
 
 @pytest.mark.parametrize("objective", ["binary", "multiclass"])
-def test_refit_finds_its_leaves_on_the_fast_path(objective, ways):
+def test_refit_finds_its_leaves_on_the_fast_path(objective, ways, tmp_path):
     x, y = simulate(1500)
     frame, (labels, params) = pd.DataFrame(x).add_prefix("x"), labels_for(objective, y)
     ours = fit(frame, labels, params, 3)
-    stock = lgb.Booster(model_str=ours.model_to_string())
+    ours.save_model(tmp_path / "model")
+    stock = lgb.Booster(model_file=tmp_path / "model")  # 4.6.0 reads no parameters from a string
     refitted = [model.refit(frame, labels[::-1], decay_rate=0) for model in (ours, stock)]
     assert ways == ["routed"]
     np.testing.assert_allclose(*(model.predict(frame) for model in refitted), atol=1e-5)
