@@ -4,7 +4,6 @@ No constant of the sampler or the kernels was chosen on this table.
 """
 
 import pickle
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -17,6 +16,7 @@ import typer
 from numpy.typing import NDArray
 from scipy import sparse, special
 from sklearn.model_selection import GridSearchCV
+from timing import seconds
 
 import adagbdt_ext
 
@@ -166,16 +166,6 @@ CALLS: dict[str, Callable[[Orders, str], object]] = {
 }
 
 
-def seconds(call: Callable[[Orders, str], object], orders: Orders, kind: str) -> float:
-    """The median of as many runs as fit in half a second."""
-    times: list[float] = []
-    while sum(times) < 0.5:
-        start = time.perf_counter()
-        call(orders, kind)
-        times.append(time.perf_counter() - start)
-    return float(np.median(times))
-
-
 def main(small: int = 2000, large: int = 300_000, only: str = "") -> None:
     """Print a Markdown table. `only` keeps the calls whose names hold that text."""
     adagbdt_ext.register()
@@ -187,7 +177,7 @@ def main(small: int = 2000, large: int = 300_000, only: str = "") -> None:
     print(f"| call |{heads}\n|---|{'--:|' * 6}")
     for name, call in CALLS.items():
         if only in name:
-            pairs = [[seconds(call, orders, kind) for kind in kinds] for orders in tables]
+            pairs = [[seconds(0.5, call, orders, kind) for kind in kinds] for orders in tables]
             cells = "".join(f" {stock:.3f} | {ours:.3f} | {stock / ours:.1f}x |" for stock, ours in pairs)
             print(f"| {name} |{cells}", flush=True)
 

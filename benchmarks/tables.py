@@ -1,6 +1,5 @@
 """Wall time of binning and prediction for each form of table, adagbdt beside gbdt, on simulated data."""
 
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -12,6 +11,7 @@ import pyarrow as pa
 import typer
 from numpy.typing import NDArray
 from scipy import sparse
+from timing import seconds
 
 import adagbdt_ext
 
@@ -61,18 +61,8 @@ def tokens(rows: int) -> tuple[Any, Array]:
     return x, x @ rng.normal(size=SPARSE_COLUMNS) > 0
 
 
-def seconds(call: Callable[[str], object], kind: str) -> float:
-    """The median of as many runs as fit in 0.15 s."""
-    times: list[float] = []
-    while sum(times) < 0.15:
-        start = time.perf_counter()
-        call(kind)
-        times.append(time.perf_counter() - start)
-    return float(np.median(times))
-
-
 def compare(name: str, rows: int, call: Callable[[str], object]) -> None:
-    stock, ours = (1000 * seconds(call, kind) for kind in ("gbdt", "adagbdt"))
+    stock, ours = (1000 * seconds(0.15, call, kind) for kind in ("gbdt", "adagbdt"))
     print(f"| {name} | {rows:,} | {stock:.3f} | {ours:.3f} | {stock / ours:.1f}x |", flush=True)
 
 
