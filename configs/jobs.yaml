@@ -45,7 +45,7 @@ datasets:
     params: {n_estimators: 50, reg_lambda: 1, min_child_weight: 1}
   - {name: wide, suite: dense, card: fashion_mnist, split: *fifth, params: {n_estimators: 30}}
   - name: one-hot
-    <<: &sparse {suite: sparse, seeds: 1, methods: [gbdt, quantized, col-wise, xgboost, adagbdt]}
+    <<: &sparse {suite: sparse, methods: [gbdt, quantized, col-wise, xgboost, adagbdt]}
     card: airline3m
     categories: onehot
     sparse: true

@@ -8,5 +8,5 @@ datasets:
 tree: {rounds: 100, num_leaves: 63, learning_rate: 0.1, max_bin: 255, min_data_in_leaf: 0, min_sum_hessian_in_leaf: 10}
 methods: [gbdt, quantized, quantized-16, goss, bagging, xgboost, xgboost-gradient, hessboost, adagbdt, adagbdt-rows, adagbdt-full]
 measure: target
-seeds: 1
+seeds: 3
 threads: 2
