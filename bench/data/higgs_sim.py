@@ -101,7 +101,7 @@ def _detect(
     seen = (_visible_pt(lepton) > 0) & ((jet_pt > 0).sum(axis=0) >= 4)
 
     lepton, missing = lepton[:, seen], missing[:, seen]
-    hardest = np.argsort(-jet_pt[:, seen], axis=0)[:4]
+    hardest = np.argsort(-jet_pt[:, seen], axis=0, kind="stable")[:4]
     jets = np.take_along_axis(jets[..., seen], hardest[None], axis=1)
     tags = rng.random(hardest.shape) < np.where(hardest < 2, TAG_RATE_B, TAG_RATE_OTHER)
 

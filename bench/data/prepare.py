@@ -19,7 +19,7 @@ from bench.data.store import Prepared
 from bench.errors import BenchError
 
 # Part of every fingerprint. Raise it with any change that makes the same input give other arrays.
-REVISION = 4
+REVISION = 5
 
 Builder = Callable[[Path, Path, Findings], Shape]  # (folder, scratch, findings)
 

@@ -96,7 +96,7 @@ def _stratified(order: np.ndarray, strata: np.ndarray | None) -> np.ndarray:
     position = np.empty(len(order), dtype=np.float32)
     spread = [np.where(np.arange(n) == 0, 0, (np.arange(n, dtype=np.float32) + 0.5) / n) for n in counts if n]
     position[np.argsort(classes, kind="stable")] = np.concatenate(spread)
-    return order[np.argsort(position)]
+    return order[np.argsort(position, kind="stable")]  # the default sort breaks ties differently on each CPU
 
 
 def _fixed(

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from bench.data.spec import Split
+from bench.data.splits import _stratified
 from bench.data.store import holdout
 from bench.errors import BenchError
 
@@ -16,6 +17,13 @@ def test_default_is_a_stratified_shuffled_sixth(read, frame):
     assert (len(test.y), test.y.sum()) == (20, 5)
     assert len(set(np.diff(np.flatnonzero(train.y)))) > 3, "classes must not repeat in a pattern"
     assert set(rows_of(read(frame, split={"seed": 1})[2])) != set(rows_of(test))
+
+
+def test_classes_of_one_size_take_turns_in_their_shuffled_order():
+    classes = np.arange(1000) % 10
+    order = np.random.default_rng(0).permutation(1000)
+    turns = np.column_stack([np.flatnonzero(classes[order] == label) for label in range(10)])
+    np.testing.assert_array_equal(_stratified(order, classes), order[np.sort(turns).ravel()])
 
 
 def test_only_the_default_test_size_is_capped():
